@@ -1,0 +1,1 @@
+"""Cobnut in Dagster. `definitions` is the code location."""

@@ -1,0 +1,1 @@
+"""The stages that keep the crawldb: inject, generate, updatedb, invertlinks and dedup."""

@@ -1,0 +1,1 @@
+"""Runs the parts of a stage in other processes."""

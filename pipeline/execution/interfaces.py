@@ -1,0 +1,26 @@
+"""What a stage needs to spread its work."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol, TypeVar
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+class Watch(Protocol):
+    """A running part's line to whoever started it. Any thread may use it."""
+
+    def count(self, name: str, amount: int = 1) -> None:
+        """Add to a live counter: `fetched`, `failed`, `parsed` or `indexed`."""
+
+    @property
+    def stopping(self) -> bool:
+        """Whether the part has a few seconds left to save its work. What it then returns is ignored."""
+
+
+class Executor(Protocol):
+    @property
+    def workers(self) -> int: ...
+
+    def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
+        """Results in order of completion. The function must be importable, and safe to run again on the same part."""

@@ -1,0 +1,1 @@
+"""The fetch stage: a fetch list into `content` and `fetcher_output`, politely."""

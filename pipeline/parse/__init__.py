@@ -1,0 +1,1 @@
+"""The parse stage: `content` into `parse_data`, `parse_text` and `fetcher`."""

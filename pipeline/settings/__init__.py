@@ -1,0 +1,56 @@
+"""Typed settings, grouped by subject. Users know each by a dotted name: Nutch's, where Nutch has one."""
+
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, fields, replace
+from difflib import get_close_matches
+from typing import Any, Self
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.settings.crawldb import CrawlDbSettings
+from cobnut.pipeline.settings.fetch import FetchSettings
+from cobnut.pipeline.settings.parse import ParseSettings
+from cobnut.pipeline.settings.runtime import RuntimeSettings
+from cobnut.pipeline.settings.search import SearchSettings
+from cobnut.pipeline.settings.urls import UrlSettings
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Immutable and hashable, so a worker can cache what it builds from them."""
+
+    urls: UrlSettings = UrlSettings()
+    crawldb: CrawlDbSettings = CrawlDbSettings()
+    fetch: FetchSettings = FetchSettings()
+    parse: ParseSettings = ParseSettings()
+    search: SearchSettings = SearchSettings()
+    runtime: RuntimeSettings = RuntimeSettings()
+
+    def changed(self, values: Mapping[str, object]) -> Self:
+        """A copy with the named settings changed. Raises CobnutError for an unknown name or a bad value."""
+        settings = self
+        for name, value in values.items():
+            declared_as = _declared_name(name)
+            group_name, field = OPTIONS[declared_as]
+            group = getattr(settings, group_name)
+            if declared_as.endswith("*"):
+                table = {**dict(getattr(group, field.name)), name[len(declared_as) - 1 :]: str(value)}
+                value = tuple(sorted(table.items()))
+            group = replace(group, **{field.name: field.metadata["option"].convert(value, field.type)})
+            settings = replace(settings, **{group_name: group})
+        return settings
+
+
+OPTIONS: dict[str, tuple[str, Field[Any]]] = {
+    field.metadata["option"].name: (group.name, field)
+    for group in fields(Settings)
+    for field in fields(getattr(Settings, group.name))
+}
+"""Each setting's group and field, by dotted name."""
+
+
+def _declared_name(name: str) -> str:
+    for known in (name, *(family for family in OPTIONS if family.endswith("*") and name.startswith(family[:-1]))):
+        if known in OPTIONS:
+            return known
+    advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name, OPTIONS, n=1))
+    raise CobnutError(f"There is no setting {name}.{advice}")

@@ -1,0 +1,56 @@
+"""Reads and writes a crawl's cobnut.toml."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.storage.files import written_aside
+
+_HEADER = "# This crawl's settings, by the names that -D takes. Every command and Dagster run reads them.\n"
+
+
+def read_settings(path: Path) -> Settings:
+    """The settings in the file, or the defaults if there is none."""
+    try:
+        return Settings().changed(dict(_flatten(tomllib.loads(_text(path)))))
+    except (tomllib.TOMLDecodeError, UnicodeError, CobnutError) as error:
+        raise CobnutError(f"{path}: {error}") from None
+
+
+def save_settings(path: Path, values: Mapping[str, object]) -> None:
+    """Set the named values, and keep the rest of the file as the user wrote it."""
+    import tomlkit
+
+    document = tomlkit.parse(_text(path) or _HEADER)
+    for name, value in values.items():
+        table, key = _place(document, name) or (document, name)
+        table[key] = value
+    with written_aside(path) as aside:
+        aside.touch(mode=0o600)  # It may hold credentials.
+        aside.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+
+
+def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    """TOML reads `a.b = 1` and `[a] b = 1` as nested tables; both mean the setting `a.b`."""
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _place(table: dict[str, object], name: str) -> tuple[dict[str, object], str] | None:
+    """The table and key at which the file already sets `name`."""
+    for key, value in table.items():
+        if not isinstance(value, dict):
+            if key == name:
+                return table, key
+        elif name.startswith(f"{key}.") and (found := _place(value, name[len(key) + 1 :])):
+            return found
+    return None

@@ -1,0 +1,13 @@
+"""Settings for the machine's resources, and for plugins."""
+
+from dataclasses import dataclass
+
+from cobnut.pipeline.settings.option import Table, option
+
+
+@dataclass(frozen=True)
+class RuntimeSettings:
+    workers: int = option("executor.workers", 0, "Worker processes; 0 is one for each core, up to 16.", minimum=0)
+    memory_mb: int = option("db.memory.limit.mb", 1024, "Megabytes that DuckDB may use before it spills.", minimum=128)
+    lock_wait: float = option("db.lock.wait", 60.0, "Seconds to wait for a crawldb that is in use.", minimum=0)
+    plugin: Table = option("plugin.*", (), "Free for third-party plugins.")

@@ -1,0 +1,51 @@
+"""Settings for which URLs belong in the crawl."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from cobnut.pipeline.settings.option import option
+
+
+def _check_patterns(patterns: tuple[str, ...]) -> None:
+    for pattern in patterns:
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise ValueError(f"{pattern} is not a regular expression ({error})") from None
+
+
+@dataclass(frozen=True)
+class UrlSettings:
+    scope: Literal["path", "host", "domain", "all"] = option(
+        "crawl.scope", "path", "How far links may lead from a seed: its folder, its host, its domain or anywhere."
+    )
+    max_depth: int = option("crawl.depth", 1000, "Most links between a seed and a page; 0 is seeds only.", minimum=0)
+    include: tuple[str, ...] = option(
+        "urlfilter.include",
+        (),
+        "Regular expressions: if any are given, a link must match one.",
+        separator=None,
+        check=_check_patterns,
+    )
+    exclude: tuple[str, ...] = option(
+        "urlfilter.exclude",
+        (),
+        "Regular expressions that a link must not match.",
+        separator=None,
+        check=_check_patterns,
+    )
+    max_length: int = option("db.max.outlink.length", 4096, "Most characters in a URL.", minimum=1)
+    max_repeats: int = option("urlfilter.repeats.max", 3, "Most times that one name may occur in a path.", minimum=1)
+    trap_chain: int = option(
+        "crawl.trap.chain",
+        20,
+        "Most numbered pages in a row that bring neither new text nor other links; ten times as many if they do link.",
+        minimum=1,
+    )
+    trap_copies: int = option(
+        "crawl.trap.copies",
+        100,
+        "Most identical pages on a host whose links are followed; fifty times as many if they differ in numbers.",
+        minimum=1,
+    )

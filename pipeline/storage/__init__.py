@@ -1,0 +1,1 @@
+"""A crawl on disk: its folder, its crawldb and its segments."""

@@ -1,0 +1,22 @@
+"""The `documents` view: the current version of each searchable document, with its text from the segments."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from cobnut.pipeline.parse.records import PARSE_DATA, PARSE_TEXT
+from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.segment import Sequence
+from cobnut.pipeline.storage.store import Store
+
+
+def view_documents(store: Store, database: Database) -> None:
+    """Add `documents` to a connection. It leaves out those whose segment was deleted by hand."""
+    names = [row["segment"] for row in database.rows("SELECT DISTINCT segment FROM searchable ORDER BY ALL")]
+    segments = [segment for segment in map(store.segment, names) if segment.is_parsed]
+    for sequence, schema in ((Sequence.PARSE_DATA, PARSE_DATA), (Sequence.PARSE_TEXT, PARSE_TEXT)):
+        if segments:
+            database.view_parts(sequence, [segment.folder(sequence) for segment in segments])
+        else:
+            database.connection.register(sequence, pa.schema([*schema, ("filename", pa.string())]).empty_table())
+    database.run(Path(__file__).with_suffix(".sql"))

@@ -1,0 +1,52 @@
+"""Write aside, flush, then rename: a reader or a restarted stage sees all of a file or folder, or none of it."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def aside(path: Path) -> Path:
+    """Where `path` is built before it is published."""
+    return path.with_name(f"{path.name}.partial")
+
+
+@contextmanager
+def written_aside(path: Path) -> Iterator[Path]:
+    """Yields a free path for a file or folder, which replaces `path` if the block ends without an error."""
+    draft = aside(path)
+    remove(draft)  # Left by a process that was killed.
+    try:
+        yield draft
+        publish(draft, path)
+    finally:
+        remove(draft)
+
+
+def publish(draft: Path, path: Path) -> None:
+    """Flush a finished file or folder to disk and give it its name."""
+    for each in (*draft.rglob("*"), draft) if draft.is_dir() else (draft,):
+        _flush(each)
+    if path.is_dir():
+        remove(path)
+    draft.replace(path)
+    _flush(path.parent)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or folder, if it is there. A folder loses its name first, so that it is never seen half emptied."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    doomed = path.with_name(f"{path.name}.removed")
+    shutil.rmtree(doomed, ignore_errors=True)
+    shutil.rmtree(path.rename(doomed))
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

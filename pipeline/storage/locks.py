@@ -1,0 +1,53 @@
+"""File locks that the system frees when their process dies, so nobody ever has to unlock a crawl by hand."""
+
+import fcntl
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from cobnut.pipeline.errors import CobnutError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+_QUIET_SECONDS = 1.0
+_held: set[tuple[int, Path]] = set()
+
+
+@contextmanager
+def locked(path: Path, *, shared: bool = False, wait: float, busy: str) -> Iterator[None]:
+    """Hold the lock on `path`. A thread that holds it already may take it again."""
+    holder = (threading.get_ident(), path)
+    if holder in _held:
+        yield
+        return
+    descriptor = os.open(path, os.O_CREAT | (os.O_RDONLY if shared else os.O_RDWR), 0o666)
+    mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB
+    try:
+        patiently(lambda: fcntl.flock(descriptor, mode), wait=wait, busy=busy)
+        _held.add(holder)
+        yield
+    finally:
+        _held.discard(holder)
+        os.close(descriptor)
+
+
+def patiently(attempt: Callable[[], T], *, wait: float, busy: str) -> T:
+    """Repeat `attempt` for `wait` seconds while it raises BlockingIOError. `busy` tells the user what is in the way."""
+    started, told = time.monotonic(), False
+    while True:
+        try:
+            return attempt()
+        except BlockingIOError:
+            waited = time.monotonic() - started
+            if waited >= wait:
+                raise CobnutError(f"{busy}. Try again when that has ended.") from None
+            if waited > _QUIET_SECONDS and not told:
+                log.warning("%s; waiting up to %.0f s.", busy, wait)
+                told = True
+            time.sleep(0.02)

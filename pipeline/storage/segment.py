@@ -1,0 +1,56 @@
+"""One round's files. Each sequence is a folder of immutable Parquet parts, which has its name only once it is whole."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from cobnut.pipeline.errors import CobnutError
+
+NAME_FORMAT = "%Y%m%d%H%M%S"
+
+
+class Sequence(StrEnum):
+    FETCHLIST = "fetchlist"
+    CONTENT = "content"
+    FETCHER_OUTPUT = "fetcher_output"  # Published last by fetch.
+    PARSER_UNSORTED = "parser.unsorted"
+    PARSER_SORTED = "parser.sorted"
+    PARSE_DATA = "parse_data"
+    PARSE_TEXT = "parse_text"
+    FETCHER = "fetcher"  # Published last by parse.
+    INDEX = "index"
+
+
+@dataclass(frozen=True)
+class Segment:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def is_fetched(self) -> bool:
+        return self.has(Sequence.FETCHER_OUTPUT)
+
+    @property
+    def is_parsed(self) -> bool:
+        return self.has(Sequence.FETCHER)
+
+    def folder(self, sequence: Sequence) -> Path:
+        return self.path / sequence
+
+    def has(self, sequence: Sequence) -> bool:
+        return self.folder(sequence).is_dir()
+
+    def parts(self, sequence: Sequence) -> list[Path]:
+        """A whole sequence has at least one part, even if that has no rows."""
+        return sorted(self.folder(sequence).glob("*.parquet"))
+
+    def require_fetched(self) -> None:
+        if not self.is_fetched:
+            raise CobnutError(f"Segment {self.name} is not fetched yet. Fetch it first.")
+
+    def require_parsed(self) -> None:
+        if not self.is_parsed:
+            raise CobnutError(f"Segment {self.name} is not parsed yet. Parse it first.")

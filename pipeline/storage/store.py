@@ -1,0 +1,123 @@
+"""A crawl's folder, opened with its settings. This is all that a stage knows of the world."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Self
+
+import duckdb
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.settings.file import read_settings
+from cobnut.pipeline.storage.database import Database, connect
+from cobnut.pipeline.storage.files import aside, remove, written_aside
+from cobnut.pipeline.storage.locks import locked, patiently
+from cobnut.pipeline.storage.segment import Segment
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+    from cobnut.pipeline.settings import Settings
+
+FORMAT_VERSION = 1
+SETTINGS_FILE = "cobnut.toml"
+_SQL = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, root: Path | str, overrides: Mapping[str, object] | None = None, *, create: bool = False) -> Self:
+        """The crawl in `root`, under its cobnut.toml and then `overrides`."""
+        root = Path(root).expanduser().resolve()
+        store = cls(root, read_settings(root / SETTINGS_FILE).changed(overrides or {}))
+        if not store.crawldb_file.is_file():
+            if not create:
+                raise CobnutError(f"There is no crawl in {root}. Start one with `cobnut crawl URL`, or give --dir.")
+            store._create()
+        return store
+
+    @property
+    def crawldb_file(self) -> Path:
+        return self.root / "crawldb" / "crawl.duckdb"
+
+    @property
+    def segments_folder(self) -> Path:
+        return self.root / "segments"
+
+    @property
+    def index_folder(self) -> Path:
+        return self.root / "index"
+
+    def segment(self, name: str) -> Segment:
+        return Segment(self.segments_folder / name)
+
+    def exclusive(self) -> AbstractContextManager[None]:
+        """The right to change the crawl. A stage runs under it, which also keeps two fetchers off one host."""
+        busy = f"Another command or run is changing the crawl in {self.root}"
+        return locked(self.crawldb_file.with_name("writer.lock"), wait=3, busy=busy)
+
+    def reading(self) -> AbstractContextManager[Database]:
+        """The crawldb and its views. Even a reader keeps writers out, so hold it briefly, and do not nest it."""
+        return self._connected(read_only=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        """The crawldb in one transaction, which commits if the block ends without an error."""
+        with self._connected(read_only=False) as database:
+            database.connection.begin()
+            yield database
+            database.connection.commit()
+
+    @contextmanager
+    def _connected(self, *, read_only: bool) -> Iterator[Database]:
+        wait, busy = self.settings.runtime.lock_wait, f"Another program has {self.crawldb_file} open"
+        # DuckDB's own lock does not keep the threads of one process apart.
+        lock = locked(self.crawldb_file.with_name("crawl.lock"), shared=read_only, wait=wait, busy=busy)
+        with lock, TemporaryDirectory(prefix="cobnut-spill-") as spill:
+            database = patiently(lambda: self._connect(Path(spill), read_only), wait=wait, busy=busy)
+            with database.connection:
+                self._check_format(database)
+                database.run(_SQL / "views.sql")
+                yield database
+
+    def _connect(self, spill: Path, read_only: bool) -> Database:
+        try:
+            return connect(self.crawldb_file, self.settings, spill=spill, read_only=read_only)
+        except duckdb.IOException as error:
+            if "Could not set lock" in str(error):  # Such as the user's own DuckDB shell.
+                raise BlockingIOError from error
+            raise CobnutError(f"The crawldb cannot be opened: {error}") from error
+
+    def _check_format(self, database: Database) -> None:
+        version = database.value("SELECT version FROM format")
+        if version > FORMAT_VERSION:
+            raise CobnutError(
+                f"The crawl in {self.root} has format version {version}, and this Cobnut reads up to {FORMAT_VERSION}. "
+                "Upgrade Cobnut."
+            )
+
+    def _create(self) -> None:
+        # Cobnut deletes from these two folders, so it must not adopt somebody else's.
+        for folder in (self.segments_folder, self.index_folder):
+            if folder.exists() and any(folder.iterdir()):
+                raise CobnutError(f"{folder} is not empty, yet {self.root} holds no crawldb. Choose another folder.")
+        try:
+            self.crawldb_file.parent.mkdir(parents=True, exist_ok=True)
+            self.segments_folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise CobnutError(f"A crawl cannot be made in {self.root}: {error.strerror}") from None
+        with self.exclusive():
+            if self.crawldb_file.exists():
+                return
+            remove(Path(f"{aside(self.crawldb_file)}.wal"))
+            with written_aside(self.crawldb_file) as draft:
+                database = connect(draft, self.settings, spill=draft.parent)
+                with database.connection:
+                    database.run(_SQL / "schema.sql", version=FORMAT_VERSION)

@@ -1,0 +1,1 @@
+"""URLs: one spelling for each, and whether it may be crawled."""

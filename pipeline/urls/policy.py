@@ -1,0 +1,71 @@
+"""Resolves links and puts them through the normalizer and filter plugins."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from ada_url import join_url
+
+from cobnut.pipeline import hooks
+from cobnut.pipeline.registry import provided
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.urls.records import Link, Outlink
+
+MALFORMED = "not a valid URL"
+MAX_ANCHOR = 100
+_NOT_PAGES = ("mailto:", "javascript:", "tel:", "sms:", "data:", "about:", "blob:")
+_CACHED_URLS = 50_000  # The pages of a site link to the same few URLs again and again.
+
+
+class UrlPolicy:
+    def __init__(self, settings: Settings) -> None:
+        self._normalizers = provided(hooks.url_normalizers, settings)
+        self._filters = provided(hooks.url_filters, settings)
+        self._max_length = settings.urls.max_length
+        self._judged = lru_cache(_CACHED_URLS)(self._judge)
+
+    def normalize(self, href: str, base: str | None = None) -> str:
+        """The one spelling of a URL. Raises ValueError if it is malformed."""
+        return self._judged(_resolve(href, base or "about:blank"))[0]
+
+    def refusal(self, url: str) -> str | None:
+        """Why the filters refuse a normalized URL, if they do."""
+        return next((rejected.reason for check in self._filters if (rejected := check(url))), None)
+
+    def outlinks(self, base: str, links: Iterable[Link]) -> list[Outlink]:
+        """The distinct links in order, resolved against `base`. Links to the document itself are the caller's to drop."""
+        targets: dict[str, tuple[str, str | None] | None] = {}
+        found: dict[Outlink, None] = {}
+        for href, anchor, kind in links:
+            href = href.partition("#")[0]
+            if href not in targets:
+                targets[href] = self._target(href, base)
+            if target := targets[href]:
+                found[Outlink(target[0], " ".join(anchor.split())[:MAX_ANCHOR], kind, target[1])] = None
+        return list(found)
+
+    def _target(self, href: str, base: str) -> tuple[str, str | None] | None:
+        try:
+            url = _resolve(href, base)
+        except ValueError:
+            return href[: self._max_length].encode(errors="replace").decode(), MALFORMED
+        if url.startswith(_NOT_PAGES):
+            return None
+        return self._judged(url[: self._max_length + 1])  # Still too long, but bounded.
+
+    def _judge(self, url: str) -> tuple[str, str | None]:
+        if len(url) > self._max_length:
+            return url, "URL too long (db.max.outlink.length)"
+        for normalize in self._normalizers:
+            url = normalize(url)
+        return url, self.refusal(url)
+
+
+def _resolve(href: str, base: str) -> str:
+    url: str = join_url(base, href.partition("#")[0])
+    return url
+
+
+@lru_cache(maxsize=4)
+def url_policy(settings: Settings) -> UrlPolicy:
+    """This process's policy, whose cache lasts from part to part."""
+    return UrlPolicy(settings)

@@ -1,0 +1,1 @@
+"""The built-in plugins, loaded through the `cobnut` entry-point group like anyone else's."""

@@ -1,0 +1,47 @@
+import itertools
+import os
+
+import pytest
+from hypothesis import settings
+
+from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.storage.store import Store
+from support.site import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Traffic stays on loopback, and nothing touches the developer's own crawl or Dagster instance.
+for name in [name for name in os.environ if name.lower().endswith("_proxy")] + ["COBNUT_DIR", "DAGSTER_HOME"]:
+    os.environ.pop(name, None)
+
+
+@pytest.fixture
+def sites():
+    """Starts a server on a loopback address of its own each time it is called."""
+    started, hosts = [], (f"127.0.{n // 250}.{n % 250 + 1}" for n in itertools.count())
+
+    def start(**options):
+        started.append(Site(**{"host": next(hosts), **options}))
+        return started[-1]
+
+    yield start
+    for site in started:
+        site.stop()
+
+
+@pytest.fixture
+def site(sites):
+    return sites()
+
+
+@pytest.fixture(scope="session")
+def executor():
+    executor = LocalExecutor(workers=2)
+    yield executor
+    executor.close()
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store.open(tmp_path / "crawl", {"fetcher.server.delay": 0}, create=True)
