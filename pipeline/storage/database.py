@@ -39,7 +39,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def view_parts(self, name: str, folders: Iterable[Path]) -> None:
-        """Make the Parquet parts in `folders` a view for this connection. Its `filename` column names each row's part."""
+        """Make the Parquet parts in `folders` a temporary view. Its `filename` column names each row's part."""
         patterns = [f"{glob.escape(str(folder))}/*.parquet" for folder in folders]
         self.run(
             f"""SET VARIABLE {name}_parts = $patterns;

@@ -32,7 +32,7 @@ class UrlPolicy:
         return next((rejected.reason for check in self._filters if (rejected := check(url))), None)
 
     def outlinks(self, base: str, links: Iterable[Link]) -> list[Outlink]:
-        """The distinct links in order, resolved against `base`. Links to the document itself are the caller's to drop."""
+        """The distinct links in order, resolved against `base`. The caller drops those to the document itself."""
         targets: dict[str, tuple[str, str | None] | None] = {}
         found: dict[Outlink, None] = {}
         for href, anchor, kind in links:

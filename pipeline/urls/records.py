@@ -9,7 +9,9 @@ import pyarrow as pa
 class LinkKind(StrEnum):
     LINK = "link"  # An anchor, frame or canonical link in a document.
     REDIRECT = "redirect"  # An HTTP redirect or meta refresh: the target is no deeper than its source.
-    SITEMAP = "sitemap"  # A sitemap or feed that robots.txt, a sitemap index or a page names. It may be outside the scope.
+    SITEMAP = (
+        "sitemap"  # A sitemap or feed that robots.txt, a sitemap index or a page names. It may be outside the scope.
+    )
     ENTRY = "entry"  # What a folder, sitemap or feed lists. Only a folder's entries can be file: URLs.
 
 
