@@ -1,0 +1,37 @@
+"""Runs of varying length inside flat arrays."""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from cobnut.pipeline.index.interfaces import Integers, Postings
+
+NONE = np.empty(0, np.int64)
+NO_POSTINGS = Postings(NONE, NONE)
+
+
+def integers(array: pa.Array | pa.ChunkedArray) -> Integers:
+    """A copy for NumPy, with -1 for null."""
+    return np.array(array.fill_null(-1) if array.null_count else array, np.int64)
+
+
+def bounds_of(sizes: ArrayLike) -> Integers:
+    """Where each of a series of runs starts, and then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def ranges(starts: Integers, sizes: Integers) -> Integers:
+    """`range(start, start + size)` for each pair, one after the other."""
+    bounds = bounds_of(sizes)
+    result = np.repeat(starts - bounds[:-1], sizes)
+    result += np.arange(bounds[-1])
+    return result
+
+
+def runs_of(*columns: Integers) -> Integers:
+    """The bounds of the runs of equal rows."""
+    is_bound = np.zeros(len(columns[0]) + 1, bool)
+    is_bound[[0, -1]] = True
+    for column in columns:
+        is_bound[1:-1] |= column[1:] != column[:-1]
+    return np.flatnonzero(is_bound)

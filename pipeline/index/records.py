@@ -1,0 +1,54 @@
+"""A document as the index sees it, and how a piece stores it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import pyarrow as pa
+
+
+@dataclass(slots=True)
+class Document:
+    url: str
+    md5: str = ""
+    page_url: str = ""  # The fetched URL: the document's own, or its outermost archive's.
+    container: str = ""
+    path: str = ""
+    content_type: str = ""
+    language: str = ""
+    title: str = ""
+    description: str = ""
+    headings: str = ""  # One a line.
+    author: str = ""
+    date: datetime | None = None
+    noarchive: bool = False
+    metadata: dict[str, str] = field(default_factory=dict)
+    text: str = ""
+    main_text: str = ""  # Empty if all of the text is main text.
+    anchors: dict[str, int] = field(default_factory=dict)  # How many pages link here with each text.
+
+
+ANCHORS = pa.map_(pa.string(), pa.int64())
+
+# The attributes of a Document that a piece stores as they are. Its two texts are compressed together.
+PLAIN_COLUMNS = pa.schema(
+    [
+        ("url", pa.string()),
+        ("md5", pa.string()),
+        ("page_url", pa.string()),
+        ("container", pa.string()),
+        ("path", pa.string()),
+        ("content_type", pa.string()),
+        ("language", pa.string()),
+        ("title", pa.string()),
+        ("description", pa.string()),
+        ("headings", pa.string()),
+        ("author", pa.string()),
+        ("date", pa.timestamp("us", "UTC")),
+        ("noarchive", pa.bool_()),
+        ("metadata", pa.map_(pa.string(), pa.string())),
+        ("anchors", ANCHORS),
+    ]
+)
+
+# The documents that count, in URL order. A slot is a document's number in all the pieces taken in a row.
+LIVE = pa.schema([("slot", pa.int64()), ("link_slot", pa.int64()), ("link_score", pa.float64())])

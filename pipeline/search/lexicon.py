@@ -1,0 +1,94 @@
+"""The words in the index, unstemmed: for prefixes, fuzzy matching, spelling and suggestions."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cobnut.pipeline.index.arrays import bounds_of, integers
+from cobnut.pipeline.index.interfaces import Integers
+
+MAX_EDITS = 2
+
+
+def usual_edits(word: str) -> int:
+    """How many slips a word of this length can have and still be recognized."""
+    return 0 if len(word) < 3 else 1 if len(word) < 6 else MAX_EDITS
+
+
+@dataclass(frozen=True)
+class _Spellings:
+    letters: NDArray[np.uint32]  # All the words in a row.
+    starts: Integers
+    lengths: Integers
+    signatures: NDArray[np.uint64]
+
+
+class Lexicon:
+    """It may still list words of removed documents, so look a word up before offering it."""
+
+    def __init__(self, vocabularies: list[pa.Table]) -> None:
+        self._vocabularies = vocabularies
+
+    def starting_with(self, prefix: str, limit: int) -> list[str]:
+        """The most frequent first."""
+        words, _ = self._words
+        rows = integers(pc.indices_nonzero(pc.starts_with(words, prefix)))
+        return [word for word, _ in self._best(rows, np.zeros_like(rows), limit)]
+
+    def similar_to(self, word: str, edits: int, limit: int) -> list[tuple[str, int]]:
+        """Words with their edit distances, the nearest and then the most frequent first."""
+        known, letters = self._spellings, _letters(word)
+        # An edit brings in one letter and drops one at most, which rules out nearly every word cheaply.
+        signature = np.bitwise_or.reduce(_bits(letters))
+        rows = np.flatnonzero(np.abs(known.lengths - len(word)) <= edits)
+        rows = rows[np.bitwise_count(known.signatures[rows] & ~signature) <= edits]
+        rows = rows[np.bitwise_count(~known.signatures[rows] & signature) <= edits]
+        others = known.letters.take(known.starts[rows] + np.arange(len(word) + edits)[:, None], mode="clip")
+        distances = _distances(letters, others)[known.lengths[rows], np.arange(len(rows))]
+        return self._best(rows[distances <= edits], distances[distances <= edits], limit)
+
+    def _best(self, rows: Integers, distances: Integers, limit: int) -> list[tuple[str, int]]:
+        words, counts = self._words
+        table = pa.table({"distance": distances, "rarity": -counts[rows], "word": words.take(rows)})
+        best = table.sort_by([(name, "ascending") for name in table.column_names])[:limit]
+        return list(zip(best["word"].to_pylist(), best["distance"].to_pylist(), strict=True))
+
+    @cached_property
+    def _words(self) -> tuple[pa.Array, Integers]:
+        """Each distinct word, and how often it occurs."""
+        whole = pa.concat_tables(self._vocabularies)
+        words = whole["word"].combine_chunks().dictionary_encode()
+        return words.dictionary, np.bincount(integers(words.indices), integers(whole["count"])).astype(np.int64)
+
+    @cached_property
+    def _spellings(self) -> _Spellings:
+        words, _ = self._words
+        letters, lengths = _letters("".join(words.to_pylist())), integers(pc.utf8_length(words))
+        starts = bounds_of(lengths)[:-1]
+        return _Spellings(letters, starts, lengths, np.bitwise_or.reduceat(_bits(letters), starts))
+
+
+def _letters(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")
+
+
+def _bits(letters: NDArray[np.uint32]) -> NDArray[np.uint64]:
+    return np.uint64(1) << (letters % 61).astype(np.uint64)
+
+
+def _distances(word: NDArray[np.uint32], others: NDArray[np.uint32]) -> Integers:
+    """Row n holds the edit distance to the first n letters of each column of `others`. A swap is one edit."""
+    steps = np.arange(len(others) + 1)[:, None]
+    before = last = np.repeat(steps, others.shape[1], axis=1)
+    for n, letter in enumerate(word):
+        row = last + 1
+        row[1:] = np.minimum(row[1:], last[:-1] + (others != letter))
+        if n:
+            is_swap = (others[:-1] == letter) & (others[1:] == word[n - 1])
+            row[2:] = np.where(is_swap, np.minimum(row[2:], before[:-2] + 1), row[2:])
+        before, last = last, np.minimum.accumulate(row - steps) + steps
+    return last

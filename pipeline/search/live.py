@@ -1,0 +1,58 @@
+"""Follows an index folder as rounds join it."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.index.manifest import MANIFEST, PIECES, DamagedIndexError
+from cobnut.pipeline.search.snapshot import Snapshot
+from cobnut.pipeline.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+class LiveIndex:
+    def __init__(self, path: Path, settings: Settings) -> None:
+        self._folder = path if (path / MANIFEST).exists() or (path / PIECES).exists() else path / "index"
+        self._settings = settings
+        self._opening = threading.Lock()
+        self._seen = self._stamp()
+        if self._seen is None:
+            if (self._folder / PIECES).exists():
+                raise DamagedIndexError(self._folder, f"{MANIFEST} is missing")
+            advice = (
+                "`cobnut reindex` builds one" if (path / "crawldb").exists() else "Give --dir, or `cobnut crawl URL`"
+            )
+            raise CobnutError(f"There is no index in {path}. {advice}.")
+        self._snapshot = self._open()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """The newest state. While one thread opens a newer one, the others go on with the last."""
+        if self._stamp() != self._seen and self._opening.acquire(blocking=False):
+            try:
+                self._snapshot = self._open()
+            except (CobnutError, OSError) as error:
+                log.warning("Still searching the index as it was. %s", error)
+            finally:
+                self._opening.release()
+        yield self._snapshot
+
+    def _open(self) -> Snapshot:
+        while True:
+            self._seen = self._stamp()
+            try:
+                return Snapshot(self._folder, self._settings)
+            except DamagedIndexError:
+                if self._stamp() == self._seen:  # Otherwise a newer round has just deleted what this one named.
+                    raise
+
+    def _stamp(self) -> tuple[int, int] | None:
+        try:
+            status = (self._folder / MANIFEST).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        return status.st_ino, status.st_mtime_ns

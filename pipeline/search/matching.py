@@ -1,0 +1,161 @@
+"""Which documents a query matches, and which words they are then ranked by."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from cobnut.pipeline.index.interfaces import Analyzer
+from cobnut.pipeline.search.clauses import And, Clause, Dated, Not, Or, QueryError, Where, Words
+from cobnut.pipeline.search.lexicon import MAX_EDITS, usual_edits
+from cobnut.pipeline.search.lookup import Lookup, Phrase
+from cobnut.pipeline.search.snapshot import Mask
+
+MAX_WORDS = 150
+MAX_VARIANTS = 100
+
+Match = Literal["all", "any"]
+
+
+@dataclass(frozen=True)
+class Sought:
+    """One word of the query, as ranking sees it."""
+
+    written: str
+    variants: tuple[tuple[str, float], ...]  # The folded words that it stands for, and what each is worth.
+    field: str | None
+    is_stop_word: bool
+    is_literal: bool  # Neither a prefix nor fuzzy.
+
+    @property
+    def word(self) -> str:
+        return self.variants[0][0]
+
+
+def spans(analyzer: Analyzer, text: str) -> Iterator[tuple[str, int, int]]:
+    """Each written word, with its start and end."""
+    end = 0
+    for written in (word for chunk in text.split() for word in analyzer.split(chunk)):
+        start = text.find(written, end)
+        end = start + len(written)
+        yield written, start, end
+
+
+class Matcher:
+    def __init__(self, lookup: Lookup, query: And) -> None:
+        self._lookup, self._query = lookup, query
+        self._snapshot = lookup.snapshot
+        self._analyzer = lookup.snapshot.analyzer
+        self.hints: list[str] = []
+        leaves = list(_leaves(query, is_wanted=True))
+        if sum(len(list(spans(self._analyzer, words.text))) for words, _ in leaves) > MAX_WORDS:
+            raise QueryError(f"A query may have up to {MAX_WORDS} words.")
+        self._analyzed = {words: self._analyze(words) for words, _ in leaves}
+        self.sought = [word for words, is_wanted in leaves if is_wanted for word in self._analyzed[words]]
+        """In the order typed."""
+
+    def matching(self, match: Match) -> Mask:
+        mask = self._mask(self._query, match)
+        if mask is None:
+            raise QueryError("Type a word to search for.")
+        return mask
+
+    def _mask(self, clause: Clause, match: Match) -> Mask | None:
+        """None for a clause without a word in it, such as a lone dash."""
+        match clause:
+            case Words():
+                return self._words(clause, match)
+            case Where():
+                attribute = self._snapshot.attribute(clause.attribute)
+                return attribute.where([clause.accepts(value) for value in attribute.values])
+            case Dated():
+                start = clause.start.timestamp() if clause.start else -np.inf
+                end = clause.end.timestamp() if clause.end else np.inf
+                return (start <= self._snapshot.dates) & (self._snapshot.dates < end)
+            case Not():
+                mask = self._mask(clause.clause, "all")
+                return None if mask is None else ~mask
+            case Or():
+                return _combined(np.logical_or, (self._mask(each, match) for each in clause.clauses))
+            case And():
+                return self._group(clause, match)
+
+    def _group(self, group: And, match: Match) -> Mask | None:
+        masks = [self._mask(each, "all") for each in group.clauses]
+        insists = any(self._has_words(each, anywhere=True) for each in group.clauses)
+        loose = [each for each in group.loose if not self._is_filler(each)]
+        if not insists and not any(map(self._has_words, loose)):
+            loose = list(group.loose)
+        if match == "all" or not insists:
+            operator = np.logical_and if match == "all" else np.logical_or
+            masks.append(_combined(operator, (self._mask(each, match) for each in loose)))
+        return _combined(np.logical_and, masks)
+
+    def _has_words(self, clause: Clause, *, anywhere: bool = False) -> bool:
+        """Whether it asks for a word; with `anywhere`, for one that is not tied to a field."""
+        wanted = (words for words, is_wanted in _leaves(clause, is_wanted=True) if is_wanted)
+        return any(self._analyzed[words] and not (anywhere and words.field) for words in wanted)
+
+    def _is_filler(self, clause: Clause) -> bool:
+        if not isinstance(clause, Words) or clause.form != "plain":
+            return False
+        return [word.is_stop_word for word in self._analyzed[clause]] == [True]
+
+    def _words(self, words: Words, match: Match) -> Mask | None:
+        analyzed = self._analyzed[words]
+        literal = tuple(word.word for word in analyzed if word.is_literal)
+        runs = self._runs(words.text, literal) if words.form == "plain" else [literal]
+        masks = [self._lookup.having([run], words.field) for run in runs if run]
+        masks += [
+            self._lookup.having([(variant,) for variant, _ in word.variants], words.field)
+            for word in analyzed
+            if not word.is_literal
+        ]
+        return _combined(np.logical_or if match == "any" and words.form == "plain" else np.logical_and, masks)
+
+    def _runs(self, text: str, words: Phrase) -> list[Phrase]:
+        """`os.path.join` is a phrase. A script without spaces hides where words end, so it is taken in pairs."""
+        touching = [left[2] == right[1] for left, right in pairwise(spans(self._analyzer, text))]
+        return list(pairwise(words)) if any(touching) else [words]
+
+    def _analyze(self, words: Words) -> list[Sought]:
+        written = [word for word, _, _ in spans(self._analyzer, words.text)]
+        sought = [
+            Sought(word, ((self._analyzer.fold(word), 1),), words.field, self._analyzer.is_stop_word(word), True)
+            for word in written
+        ]
+        if sought and words.form in ("prefix", "fuzzy"):
+            variants = self._variants(sought.pop().word, words)
+            sought.append(Sought(written[-1], variants, words.field, is_stop_word=False, is_literal=False))
+        return sought
+
+    def _variants(self, word: str, words: Words) -> tuple[tuple[str, float], ...]:
+        lexicon = self._snapshot.lexicon
+        if words.form == "prefix":
+            found = [(each, 1.0) for each in lexicon.starting_with(word, MAX_VARIANTS + 1)]
+        else:
+            edits = max(usual_edits(word), 1) if words.edits is None else min(words.edits, MAX_EDITS)
+            found = [(each, 4.0**-distance) for each, distance in lexicon.similar_to(word, edits, MAX_VARIANTS + 1)]
+        if len(found) > MAX_VARIANTS:
+            self.hints.append(f"Very many words are like {words.text}. Only {MAX_VARIANTS} common ones were sought.")
+        return tuple(found[:MAX_VARIANTS]) or ((word, 1.0),)
+
+
+def _leaves(clause: Clause, *, is_wanted: bool) -> Iterator[tuple[Words, bool]]:
+    """All the Words, and whether a document should have them or lack them."""
+    match clause:
+        case Words():
+            yield clause, is_wanted
+        case Not():
+            yield from _leaves(clause.clause, is_wanted=not is_wanted)
+        case Or() | And():
+            for each in (*clause.clauses, *(clause.loose if isinstance(clause, And) else ())):
+                yield from _leaves(each, is_wanted=is_wanted)
+
+
+def _combined(operator: np.ufunc, masks: Iterable[Mask | None]) -> Mask | None:
+    found = [mask for mask in masks if mask is not None]
+    return reduce(operator, found) if found else None

@@ -1,0 +1,141 @@
+"""Reads the query language. It is forgiving: quotes and brackets close themselves, and stray operators are skipped.
+
+From tightest to loosest: NOT and the signs, AND, OR, and words side by side.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cobnut.pipeline.index.interfaces import QueryTranslator
+from cobnut.pipeline.search.clauses import And, Clause, Dated, Not, Or, QueryError, Where, Words
+
+MAX_CHARACTERS = 2000
+MAX_DEPTH = 20
+
+_TOKEN = re.compile(
+    r"""
+      (?P<open>\() | (?P<close>\))
+    | (?P<sign>(?<![^\s(])[-+](?=[^-+\s)]))  # Not the dashes of --force.
+    | (?P<operator>(?:AND|OR|NOT)(?![^\s()"]))
+    | ["“”„](?P<phrase>[^"“”„]*)["“”„]?(?:~\d*)?
+    | (?P<word>[^\s()"“”„]+)
+    """,
+    re.VERBOSE,
+)
+_NAME = re.compile(r"(\w+):(?!:)")
+_BRACKETED = re.compile(r"\[[^\]]*\]?")
+_FUZZY = re.compile(r"(.+)~([0-9]?)")
+
+
+@dataclass(frozen=True)
+class _Token:
+    kind: str
+    text: str
+
+
+def parse(query: str, translators: Mapping[str, QueryTranslator]) -> And:
+    """Raises QueryError for a query past the limits, or for a value that its translator refuses."""
+    if len(query) > MAX_CHARACTERS:
+        raise QueryError(f"A query may have up to {MAX_CHARACTERS} characters.")
+    return _Parser(_tokens(query, translators), translators).group(None, depth=0)
+
+
+def _tokens(query: str, translators: Mapping[str, QueryTranslator]) -> list[_Token]:
+    tokens, position = [], 0
+    while found := _TOKEN.search(query, position):
+        assert found.lastgroup
+        token, position = _Token(found.lastgroup, found[found.lastgroup]), found.end()
+        name = _NAME.match(token.text) if token.kind == "word" else None
+        if name and name[1].lower() in translators:
+            token, position = _Token("name", name[1].lower()), found.start() + name.end()
+            if bracketed := _BRACKETED.match(query, position):
+                tokens.append(token)
+                token, position = _Token("word", bracketed[0]), bracketed.end()
+        tokens.append(token)
+    return tokens
+
+
+class _Parser:
+    """`name` is the `name:` in force, and a step returns None if it found nothing to search for."""
+
+    def __init__(self, tokens: list[_Token], translators: Mapping[str, QueryTranslator]) -> None:
+        self._ahead = tokens[::-1]
+        self._translators = translators
+
+    def group(self, name: str | None, depth: int) -> And:
+        if depth > MAX_DEPTH:
+            raise QueryError(f"Parentheses may be nested {MAX_DEPTH} deep.")
+        required: list[Clause] = []
+        loose: list[Clause] = []
+        while self._ahead:
+            if not self._take("close"):
+                clause = self._either(name, depth)
+                if clause:
+                    (required if _narrows(clause) else loose).append(clause)
+            elif depth:
+                break
+        return And(tuple(required), tuple(loose))
+
+    def _either(self, name: str | None, depth: int) -> Clause | None:
+        clauses = [self._both(name, depth)]
+        while self._take("operator", "OR"):
+            clauses.append(self._both(name, depth))
+        found = tuple(filter(None, clauses))
+        return Or(found) if len(found) > 1 else next(iter(found), None)
+
+    def _both(self, name: str | None, depth: int) -> Clause | None:
+        clauses = [self._signed(name, depth)]
+        while self._take("operator", "AND"):
+            clauses.append(self._signed(name, depth))
+        found = tuple(filter(None, clauses))
+        return And(found) if len(found) > 1 else next(iter(found), None)
+
+    def _signed(self, name: str | None, depth: int) -> Clause | None:
+        negations, is_required = 0, False
+        while token := self._take("operator", "NOT") or self._take("sign") or self._take("name"):
+            if token.kind == "name":
+                name = token.text
+            else:
+                negations += token.text != "+"
+                is_required = True
+        clause = self._operand(name, depth)
+        if clause is None or not is_required:
+            return clause
+        return Not(clause) if negations % 2 else And((clause,))
+
+    def _operand(self, name: str | None, depth: int) -> Clause | None:
+        if self._take("open"):
+            return self.group(name, depth + 1)
+        token = self._take("phrase") or self._take("word")
+        if token is None:
+            return None
+        words = Words(token.text, "phrase") if token.kind == "phrase" else _word(token.text)
+        try:
+            return self._translators[name].translate(words) if name else words
+        except ValueError as error:
+            raise QueryError(f"{name}:{token.text} cannot be used: {error}.") from None
+
+    def _take(self, kind: str, text: str | None = None) -> _Token | None:
+        if self._ahead and self._ahead[-1].kind == kind and text in (None, self._ahead[-1].text):
+            return self._ahead.pop()
+        return None
+
+
+def _word(text: str) -> Words:
+    if fuzzy := _FUZZY.fullmatch(text):
+        return Words(fuzzy[1], "fuzzy", int(fuzzy[2]) if fuzzy[2] else None)
+    return Words(text.rstrip("*"), "prefix") if text.endswith("*") else Words(text)
+
+
+def _narrows(clause: Clause) -> bool:
+    """Whether it holds even in a search for any word: a sign, an AND or a `name:` makes it so."""
+    match clause:
+        case Not() | Where() | Dated():
+            return True
+        case Words():
+            return clause.field is not None
+        case Or():
+            return all(map(_narrows, clause.clauses))
+        case And():
+            return all(map(_narrows, clause.loose))

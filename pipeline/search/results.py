@@ -1,0 +1,83 @@
+"""What the searcher answers with. Every string in it is plain text from a stranger: escape it where it is shown."""
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Hit:
+    url: str
+    title: str  # Empty if the document has none.
+    snippet: str
+    highlights: list[tuple[int, int]]  # Where the query's words start and end in the snippet, in characters.
+    score: float
+    site: str
+    more_from_site: int  # Matches on this site that grouping left out.
+    content_type: str
+    language: str
+    date: datetime | None
+    containers: list[str]  # For an archive member, the URLs of what holds it, outermost first,
+    path: str  # and its path in the innermost.
+    is_cached: bool  # False if the page asks that no copy be shown.
+
+
+@dataclass(frozen=True)
+class FacetValue:
+    value: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Results:
+    query: str
+    total: int = 0  # All matches.
+    listed: int = 0  # Those that paging reaches: fewer, if hits are grouped by site.
+    hits: list[Hit] = field(default_factory=list)
+    facets: dict[str, list[FacetValue]] = field(default_factory=dict)  # For "site", "type" and "lang".
+    fell_back: bool = False  # No page has all the words, so these have some of them.
+    did_you_mean: str | None = None
+    hints: list[str] = field(default_factory=list)  # Sentences for the user.
+
+
+@dataclass(frozen=True)
+class Anchor:
+    text: str
+    pages: int
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    url: str
+    title: str
+    text: str | None  # None if the page asks that no copy be shown.
+    anchors: list[Anchor]  # The most used first.
+    content_type: str
+    language: str
+    date: datetime | None
+    containers: list[str]
+    path: str
+
+
+@dataclass(frozen=True)
+class ScorePart:
+    label: str
+    score: float
+    detail: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    url: str
+    score: float
+    parts: list[ScorePart]  # They add up to the score.
+
+
+def to_json(answer: Results | StoredPage | Explanation) -> dict[str, Any]:
+    """The form that `cobnut search --json` and the HTTP API share, ready for `json.dumps`."""
+    return asdict(
+        answer,
+        dict_factory=lambda items: {
+            name: value.isoformat() if isinstance(value, datetime) else value for name, value in items
+        },
+    )

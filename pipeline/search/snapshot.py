@@ -1,0 +1,147 @@
+"""One published state of the index, held open. Its documents are numbered in URL order, without the removed ones.
+
+So all that is computed from it is the same however the documents are spread over pieces, and under either engine.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of, integers
+from cobnut.pipeline.index.interfaces import IndexingFilter, Integers, Postings
+from cobnut.pipeline.index.manifest import LINK_PIECES, PIECES, DamagedIndexError, Manifest
+from cobnut.pipeline.index.piece import Piece, read_table
+from cobnut.pipeline.index.recipe import Recipe, recipe_for
+from cobnut.pipeline.search.lexicon import Lexicon
+from cobnut.pipeline.settings import Settings
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_COLUMNS = {"url": "url", "site": "site", "type": "content_type", "lang": "language"}
+
+
+@dataclass(frozen=True)
+class Attribute:
+    values: list[str]
+    codes: Integers  # Each document's place in `values`.
+
+    def where(self, accepted: Sequence[object]) -> Mask:
+        """The documents whose value is accepted, given a verdict for each value."""
+        return np.array([bool(verdict) for verdict in accepted], bool)[self.codes]
+
+
+class Shelf:
+    """Pieces with the same fields, and the translation between their slots and the snapshot's documents."""
+
+    def __init__(self, folders: list[Path], slots: Integers, manifest: Manifest, recipe: Recipe) -> None:
+        self.pieces = [Piece(folder) for folder in folders]
+        for piece in self.pieces:
+            if not piece.is_whole(manifest.recipe):
+                raise OSError(f"a file of {piece.folder.parent.name}/{piece.folder.name} is missing or cut short")
+        self._reader = recipe.engine.open([piece.postings_folder for piece in self.pieces]) if folders else None
+        self._bounds = bounds_of([len(piece.table) for piece in self.pieces])
+        self._slots = slots
+        self._documents = np.full(self._bounds[-1], -1)
+        self._documents[slots[slots >= 0]] = np.flatnonzero(slots >= 0)
+
+    def find(self, field: str, terms: Sequence[str], among: Integers | None) -> Postings:
+        if self._reader is None:
+            return NO_POSTINGS
+        slots, counts = self._reader.find(field, terms, None if among is None else self._slots[among])
+        documents = self._documents[slots]
+        return Postings(documents[documents >= 0], counts[documents >= 0])
+
+    def near(self, field: str, first: str, second: str, slop: int, among: Integers) -> Integers:
+        if self._reader is None:
+            return NONE
+        documents = self._documents[self._reader.near(field, first, second, slop, self._slots[among])]
+        return documents[documents >= 0]
+
+    def column(self, name: str, kind: pa.DataType) -> pa.Array:
+        """With null for a document that has no row here."""
+        whole = pa.concat_arrays([pa.array([], kind), *(piece.table[name].chunk(0) for piece in self.pieces)])
+        return whole.take(pa.array(self._slots, mask=self._slots < 0))
+
+    def locate(self, document: int) -> tuple[Piece, int] | None:
+        slot = self._slots[document]
+        number = np.searchsorted(self._bounds, slot, "right") - 1
+        return None if slot < 0 else (self.pieces[number], int(slot - self._bounds[number]))
+
+
+@dataclass(frozen=True)
+class Field:
+    declared: IndexingFilter
+    shelf: Shelf
+    lengths: Integers
+    worth: Floats  # Of one occurrence in each document, given the field's weight and its length there.
+
+
+class Snapshot:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        """Opens every file at once, since the next round may delete them."""
+        manifest = Manifest.read(folder)
+        recipe = recipe_for(settings.changed({"index.engine": manifest.engine}))
+        if recipe.analyzer.name != manifest.analyzer:
+            raise CobnutError(
+                f"The index in {folder} was made with the analyzer {manifest.analyzer}, but {recipe.analyzer.name} is "
+                "installed. Install the other one, or run `cobnut reindex`."
+            )
+        self.engine, self.analyzer = manifest.engine, recipe.analyzer
+        try:
+            self._open(folder, manifest, recipe)
+        except Exception as error:  # Engines raise whatever their decoders do.
+            raise DamagedIndexError(folder, error) from error
+
+    def _open(self, folder: Path, manifest: Manifest, recipe: Recipe) -> None:
+        live = read_table(folder / manifest.live)
+        self.size = len(live)
+        self.link_scores: Floats = live["link_score"].to_numpy()
+        folders = [folder / PIECES / name for name in manifest.pieces]
+        self.own = Shelf(folders, integers(live["slot"]), manifest, recipe)
+        folders = [folder / LINK_PIECES / name for name in manifest.link_pieces]
+        self.links = Shelf(folders, integers(live["link_slot"]), manifest, recipe)
+        self.fields = {field.name: self._field(field) for field in recipe.fields if field.name in manifest.fields}
+        self.lexicon = Lexicon([piece.vocabulary for piece in (*self.own.pieces, *self.links.pieces)])
+        self._attributes: dict[str, Attribute] = {}
+
+    def _field(self, field: IndexingFilter) -> Field:
+        shelf = self.links if field.from_links else self.own
+        lengths = np.maximum(integers(shelf.column(f"length.{field.name}", pa.int64())), 0)
+        relative = np.maximum(lengths, 1) / (lengths[lengths > 0].mean() if lengths.any() else 1)
+        return Field(field, shelf, lengths, (field.weight or 1) / (1 + field.length_penalty * (relative - 1)))
+
+    def attribute(self, name: str) -> Attribute:
+        if name not in self._attributes:
+            encoded = self.own.column(_COLUMNS[name], pa.string()).dictionary_encode()
+            self._attributes[name] = Attribute(encoded.dictionary.to_pylist(), integers(encoded.indices))
+        return self._attributes[name]
+
+    @cached_property
+    def dates(self) -> Floats:
+        """Seconds since 1970, or NaN."""
+        dates = self.own.column("date", pa.timestamp("us", "UTC")).cast(pa.int64())
+        return np.asarray(dates.to_numpy(zero_copy_only=False) / 1e6)
+
+    @cached_property
+    def popularity(self) -> Floats:
+        """The link score on a scale from 0 to 1, with the median page at one half, whatever the scoring's own scale."""
+        scores = np.maximum(self.link_scores, 0)
+        return np.asarray(scores / (scores + (np.median(scores[scores > 0]) if scores.any() else 1)))
+
+    def number_of(self, url: str) -> int | None:
+        urls = self.attribute("url").values
+        number = bisect_left(urls, url)
+        return number if urls[number : number + 1] == [url] else None
+
+    def locate(self, document: int) -> tuple[Piece, int]:
+        place = self.own.locate(document)
+        assert place
+        return place

@@ -1,0 +1,36 @@
+"""Words that the user may have meant, or may be about to type. Only words that lead to a hit are offered."""
+
+import re
+
+import numpy as np
+
+from cobnut.pipeline.search.lexicon import usual_edits
+from cobnut.pipeline.search.lookup import Lookup
+from cobnut.pipeline.search.matching import Sought
+from cobnut.pipeline.search.snapshot import Mask
+
+_CANDIDATES = 5
+_MAX_CORRECTIONS = 5
+
+
+def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
+    """The query with a near neighbour in place of each word that no document has."""
+    unknown = [word for word in sought if word.is_literal and not lookup.having([(word.word,)], word.field).any()]
+    result = query
+    for word in unknown[:_MAX_CORRECTIONS]:
+        if word.word.isalpha() and (better := _nearest(lookup, word)):
+            before, *after = re.split(rf"(?<![^\W_]){re.escape(word.written)}(?![^\W_])", result)
+            result = better.join([before, *after])
+    return result if result != query else None
+
+
+def completions(lookup: Lookup, prefix: str, within: Mask, limit: int) -> list[str]:
+    """Words that start with the prefix, by the number of documents `within` that have them."""
+    words = lookup.snapshot.lexicon.starting_with(prefix, 2 * limit)
+    counts = {word: np.count_nonzero(lookup.having([(word,)]) & within) for word in words}
+    return sorted(filter(counts.__getitem__, words), key=lambda word: -counts[word])[:limit]
+
+
+def _nearest(lookup: Lookup, word: Sought) -> str | None:
+    similar = lookup.snapshot.lexicon.similar_to(word.word, usual_edits(word.word), _CANDIDATES)
+    return next((other for other, _ in similar if lookup.having([(other,)], word.field).any()), None)

@@ -1,0 +1,58 @@
+"""Words for any script: folded for case, accents and Unicode form, and stemmed by Snowball."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import regex
+import Stemmer
+
+MAX_WORD_LENGTH = 64
+
+# Scripts that put no space between words, or none before a particle. Each character is a word, and phrases do the rest.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰ]"
+_COMBINING = r"[\p{M}\uff9e\uff9f\u1160-\u11ff]"  # With half-width voicing marks, and the rest of a Hangul syllable.
+_LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
+_INVISIBLE = r"[\u00ad\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\u0640]"  # They change how a word is set, not the word.
+_WORD = regex.compile(
+    rf"""(?V1x)
+    [A-Za-z] (?: \+\+ | \# ) (?! [A-Za-z] )  # C++, C# and the C++ of C++17
+    | {_LETTER} [{_LETTER}\p{{M}}{_INVISIBLE}]*
+    | [{_UNSPACED}&&[\p{{L}}\p{{N}}]] {_COMBINING}*
+    """
+)
+# Other scripts' marks are vowels, or make letters that readers tell apart, such as the Cyrillic short i.
+_IGNORED = regex.compile(
+    rf"(?V1)(?<=[\p{{Latin}}\p{{Greek}}\p{{Hebrew}}\p{{Arabic}}е])\p{{M}}+|{_INVISIBLE}|[\s\p{{Cc}}]"
+)
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+
+_STOP_WORDS = frozenset(
+    "a an and are as at be but by can do does for from how i in into is it my of on or that the their then there "  # noqa: SIM905
+    "these they this to was what when where which why will with".split()
+)
+
+
+class StandardAnalyzer:
+    name = f"standard-1-{Stemmer.version()}"
+
+    def split(self, text: str) -> list[str]:
+        return [text] if text.isascii() and text.isalnum() else _WORD.findall(text)
+
+    def fold(self, word: str) -> str:
+        if word.isascii():
+            return word.lower()[:MAX_WORD_LENGTH]
+        decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", word).casefold())
+        plain = unicodedata.normalize("NFC", _IGNORED.sub("", decomposed)).translate(_PLAIN_LETTERS)
+        return (plain or word)[:MAX_WORD_LENGTH]
+
+    def stem(self, words: Sequence[str], language: str) -> list[str]:
+        # A Stemmer is cheap to make and not safe to share between threads.
+        try:
+            stemmer = Stemmer.Stemmer(language, 0)
+        except (KeyError, UnicodeError):  # Where text in such a language has Latin words, they are mostly English.
+            stemmer = Stemmer.Stemmer("en", 0)
+        return [stem or word for stem, word in zip(stemmer.stemWords(words), words, strict=True)]
+
+    def is_stop_word(self, written: str) -> bool:
+        """Capitals mark a name or a keyword: IT, AS."""
+        return written.lower() in _STOP_WORDS and (len(written) == 1 or not written.isupper())

@@ -1,0 +1,223 @@
+"""All that depends on the insides of Whoosh's W3 codec, whose version is pinned.
+
+Whoosh's writer handles each token and posting in Python. Here a field is inverted by one sort, and the pickles that
+make up its blocks of postings are put together by Arrow, all at once. A test compares them with the stock writer's.
+"""
+
+import mmap
+import pickle
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from whoosh.analysis import SpaceSeparatedTokenizer
+from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3Codec, W3LeafMatcher, W3Segment, W3TermsReader
+from whoosh.fields import TEXT, Schema
+from whoosh.filedb.filestore import FileStorage
+from whoosh.filedb.filetables import OrderedHashWriter
+from whoosh.filedb.structfile import StructFile
+from whoosh.formats import Positions
+from whoosh.index import TOC
+from whoosh.reading import TermNotFound
+from whoosh.util.numeric import _length_byte_cache
+
+from cobnut.pipeline.index.arrays import bounds_of, integers, runs_of
+from cobnut.pipeline.index.interfaces import Integers, Tokens
+
+_INDEX = "MAIN"
+_BLOCK_POSTINGS = 1024
+_WORTH_COMPRESSING_BYTES = 1024
+_POSITIONS = Positions()
+
+
+def write_segment(folder: Path, fields: Mapping[str, Tokens]) -> None:
+    storage, codec = FileStorage(str(folder)), W3Codec()
+    schema = Schema(**{name: TEXT(SpaceSeparatedTokenizer()) for name in fields})
+    lengths = {name: np.diff(fields[name].bounds).tolist() for name in sorted(fields)}
+    segment = W3Segment(codec, _INDEX, doccount=len(next(iter(lengths.values()))))
+
+    documents = codec.per_document_writer(storage, segment)
+    for number, own in enumerate(zip(*lengths.values(), strict=True)):
+        documents.start_doc(number)
+        for name, length in zip(lengths, own, strict=True):
+            documents.add_field(name, None, None, length)
+        documents.finish_doc()
+    documents.close()
+    storage.temp_storage(f"{_INDEX}.tmp").destroy()
+
+    terms = OrderedHashWriter(segment.create_file(storage, codec.TERMS_EXT))
+    terms.extras["fieldmap"] = {name: number for number, name in enumerate(lengths)}
+    with segment.create_file(storage, codec.POSTS_EXT) as postings:
+        postings.write(b"\0")  # An empty file could not be mapped into memory.
+        for name, number in terms.extras["fieldmap"].items():
+            if len(fields[name].ids):
+                texts, infos = _write_postings(postings, fields[name])
+                terms.add_all(zip(_join(number.to_bytes(2), texts).to_pylist(), infos.to_pylist(), strict=True))
+    terms.close()
+    TOC(schema, [segment], generation=0).write(storage, _INDEX)
+
+
+def _write_postings(file: StructFile, tokens: Tokens) -> tuple[pa.Array, pa.Array]:
+    """Write one field. Returns its terms, and the W3TermInfo of each."""
+    lengths = np.diff(tokens.bounds)
+    order = np.sort(tokens.ids << 32 | np.arange(len(tokens.ids)))
+    ids, order = order >> 32, order & 0xFFFFFFFF
+    documents = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[order]
+    postings = runs_of(ids, documents)
+    positions = _regrouped(_pickled(_gaps(order - tokens.bounds[documents], postings)), postings)
+
+    # From here on, a row is one posting.
+    ids, documents, counts = ids[postings[:-1]], documents[postings[:-1]].astype(np.int64), np.diff(postings)
+    values = _join(_packed(">u4", counts), b"\x80\x02](", positions, b"e.")
+    terms = runs_of(ids)
+    blocks = runs_of(ids, (np.arange(len(ids)) - np.repeat(terms[:-1], np.diff(terms))) // _BLOCK_POSTINGS)
+    length_bytes = np.minimum(np.searchsorted(_length_byte_cache, lengths), 255)[documents]
+
+    def each(runs: Integers, function: np.ufunc, column: Integers) -> Integers:
+        return np.asarray(function.reduceat(column, runs[:-1]))
+
+    values = _join(pickle.BINBYTES, _packed("<u4", _sizes(values)), values)
+    columns = (_pickled(_gaps(documents, blocks)), _pickled(counts), values)
+    data = _tuple(*(_join(pickle.MARK, _regrouped(column, blocks), pickle.TUPLE) for column in columns))
+    is_large = _sizes(data) >= _WORTH_COMPRESSING_BYTES
+    compressed = pa.array([zlib.compress(block, 1) for block in data.filter(is_large).to_pylist()], pa.large_binary())
+    data = pc.replace_with_mask(data, is_large, compressed)
+    about = (np.diff(blocks), documents[blocks[1:] - 1], each(blocks, np.maximum, counts), is_large.astype(np.int64))
+    shortest, longest = (each(blocks, function, length_bytes) for function in (np.minimum, np.maximum))
+    body = _join(_tuple(*map(_pickled, (*about, shortest, longest))), data)
+
+    first_blocks = np.searchsorted(blocks, terms)
+    sizes = _sizes(body)
+    sizes[first_blocks[1:] - 1] *= -1  # The mark of a term's last block.
+    lists = _join(WHOOSH3_HEADER_MAGIC, _regrouped(_join(_packed(">i4", sizes), body), first_blocks))
+    extents = file.tell() + bounds_of(_sizes(lists))
+    file.write(lists.buffers()[2][: extents[-1] - extents[0]])
+
+    return (
+        tokens.terms.take(ids[terms[:-1]]).cast(pa.large_binary()),
+        _join(
+            b"\0",  # The postings are not inlined.
+            _packed(">f4", each(terms, np.add, counts)),
+            _packed(">u4", np.diff(terms)),
+            _packed("u1", each(terms, np.minimum, length_bytes)),
+            _packed("u1", each(terms, np.maximum, length_bytes)),
+            _packed(">f4", each(terms, np.maximum, counts)),
+            _packed(">u4", documents[terms[:-1]]),
+            _packed(">u4", documents[terms[1:] - 1]),
+            _packed(">i8", extents[:-1]),
+            _packed(">i4", np.diff(extents)),
+        ),
+    )
+
+
+def _gaps(values: Integers, runs: Integers) -> Integers:
+    """Each value less the one before it in its run."""
+    gaps = np.diff(values, prepend=0)
+    gaps[runs[:-1]] = values[runs[:-1]]
+    return gaps
+
+
+def _pickled(values: Integers) -> pa.Array:
+    """The pickle instruction that pushes each value."""
+    widths = 2 + (values > 0xFF).view(np.int8) + 2 * (values > 0xFFFF).view(np.int8)
+    rows = np.empty((len(values), 5), np.uint8)
+    rows[:, 0] = np.frombuffer(b".." + pickle.BININT1 + pickle.BININT2 + b"." + pickle.BININT, np.uint8)[widths]
+    rows[:, 1:] = values.astype("<u4").view(np.uint8).reshape(-1, 4)
+    return _binary(bounds_of(widths), rows[np.arange(5, dtype=np.int8) < widths[:, None]])
+
+
+def _tuple(*items: pa.Array) -> pa.Array:
+    return _join(b"\x80\x03(", *items, b"t.")
+
+
+def _packed(layout: str, values: Integers) -> pa.Array:
+    packed = values.astype(layout)
+    return _binary(np.arange(len(values) + 1) * packed.itemsize, packed)
+
+
+def _regrouped(array: pa.Array, runs: Integers) -> pa.Array:
+    """Each run of items as one item."""
+    _, offsets, data = array.buffers()
+    return _binary(np.frombuffer(offsets, np.int64, len(array) + 1)[runs], data)
+
+
+def _binary(offsets: Integers, data: object) -> pa.Array:
+    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
+
+
+def _join(*parts: pa.Array | bytes) -> pa.Array:
+    columns = (pa.scalar(part, pa.large_binary()) if isinstance(part, bytes) else part for part in (*parts, b""))
+    return pc.binary_join_element_wise(*columns)
+
+
+def _sizes(array: pa.Array) -> Integers:
+    return integers(pc.binary_length(array))
+
+
+class SegmentTerms:
+    """The term dictionary and postings of one piece."""
+
+    def __init__(self, folder: Path) -> None:
+        (segment,) = TOC.read(FileStorage(str(folder)), _INDEX).segments
+        terms, postings = (folder / segment.make_filename(kind) for kind in (W3Codec.TERMS_EXT, W3Codec.POSTS_EXT))
+        self.documents: int = segment.doc_count_all()
+        self._reader = W3TermsReader(segment.codec(), _mapped(terms), terms.stat().st_size, _mapped(postings))
+
+    def blocks(self, field: str, term: str) -> Iterable[Any]:
+        """Each block's document gaps, counts and encoded positions."""
+        try:
+            matcher: W3LeafMatcher = self._reader.matcher(field, term.encode(), _POSITIONS)
+        except TermNotFound:
+            return
+        while matcher.is_active():
+            matcher._read_data()
+            yield matcher._data
+            matcher._next_block()
+
+
+def _mapped(path: Path) -> StructFile:
+    with path.open("rb") as file:
+        return StructFile(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+
+
+@dataclass(frozen=True)
+class PostingList:
+    documents: Integers  # In order.
+    counts: Integers
+    values: list[bytes]
+
+    @classmethod
+    def read(cls, field: str, term: str, segments: Iterable[tuple[SegmentTerms, int]]) -> Self:
+        """One term in several segments, each given with the number of its first document."""
+        gaps: list[int] = []
+        counts: list[int] = []
+        values: list[bytes] = []
+        starts, sizes = [], []
+        for segment, start in segments:
+            for block_gaps, block_counts, block_values in segment.blocks(field, term):
+                gaps += block_gaps
+                counts += block_counts
+                values += block_values
+                starts.append(start)
+                sizes.append(len(block_gaps))
+        return cls(
+            _summed(gaps, np.array(sizes, np.int64), np.array(starts, np.int64)), np.array(counts, np.int64), values
+        )
+
+    def places(self, documents: Integers) -> Integers:
+        """`document << 32 | position` for each occurrence in some of the documents, which are given in order."""
+        rows = np.searchsorted(self.documents, documents)
+        gaps = chain.from_iterable(pickle.loads(self.values[row][4:]) for row in rows.tolist())
+        return _summed(gaps, self.counts[rows], documents << 32)
+
+
+def _summed(gaps: Iterable[int], sizes: Integers, bases: Integers) -> Integers:
+    """Undoes `_gaps`, and adds a base to each run."""
+    totals = bounds_of(np.fromiter(gaps, np.int64, sizes.sum()))
+    return totals[1:] + np.repeat(bases - totals[bounds_of(sizes)[:-1]], sizes)
