@@ -1,6 +1,7 @@
 """The sequences that fetch reads and writes. `entry` numbers a segment's URLs from 0 and keys all its sequences."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -32,6 +33,22 @@ FETCHLIST = pa.schema(
         ("last_modified", pa.string()),
     ]
 )
+
+
+class Entry(NamedTuple):
+    """A row of FETCHLIST."""
+
+    entry: int
+    url: str
+    host: str
+    queue: str
+    kind: str
+    is_seeded: bool
+    root: str | None
+    md5: str | None
+    etag: str | None
+    last_modified: str | None
+
 
 # One row for each entry with the status SUCCESS.
 CONTENT = pa.schema(

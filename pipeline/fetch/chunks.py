@@ -1,0 +1,125 @@
+"""Publishes results every few seconds, so that a fetch that is killed loses no more than that.
+
+A chunk is a `content` part and a `fetcher_output` part of one name. The second is written last and commits both.
+"""
+
+import threading
+import time
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cobnut.pipeline.fetch.records import CONTENT, FETCHER_OUTPUT
+from cobnut.pipeline.storage.files import aside, publish
+from cobnut.pipeline.storage.parts import write_part
+from cobnut.pipeline.storage.segment import Segment, Sequence
+
+Row = dict[str, Any]
+
+CHUNK_SECONDS = 3.0
+CHUNK_BYTES = 6 * 1024 * 1024
+_SCHEMAS = {Sequence.CONTENT: CONTENT, Sequence.FETCHER_OUTPUT: FETCHER_OUTPUT}  # In the order of publication.
+
+
+class Chunks:
+    """One task's share of the unfinished sequences. Any thread may use it."""
+
+    def __init__(self, segment: Segment, task: str) -> None:
+        self._task = task
+        self._content, self._output = (aside(segment.folder(sequence)) for sequence in _SCHEMAS)
+        self._lock = threading.Lock()
+        self._contents: list[Row] = []
+        self._outputs: list[Row] = []
+        self._bytes = 0
+        self._written_at = time.monotonic()
+        self._is_closed = False
+        self._count = len(list(self._output.glob(f"{task}-*.parquet")))
+        self._discard_uncommitted()
+
+    def blob_draft(self, entry: int) -> Path:
+        """Where a large body is gathered until it is added."""
+        return self._content / f"{self._task}-{entry}.download"
+
+    def add(self, output: Row, content: Row | None) -> None:
+        """A content row's `body` is bytes or the path of its draft."""
+        with self._lock:  # Writing under it holds the downloads back when the disk is the slower.
+            if self._is_closed:
+                return
+            size = output["size"] if content else 0
+            if self._bytes and self._bytes + size > CHUNK_BYTES:
+                self._write()
+            self._bytes += size
+            self._outputs.append(output)
+            if content:
+                self._contents.append(self._placed(content, size))
+
+    def write_if_due(self) -> None:
+        with self._lock:
+            if time.monotonic() - self._written_at >= CHUNK_SECONDS:
+                self._write()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._write()
+
+    @property
+    def _name(self) -> str:
+        return f"{self._task}-{self._count:06}"
+
+    def _placed(self, content: Row, size: int) -> Row:
+        draft = content["body"]
+        if isinstance(draft, bytes):
+            return content
+        if size <= CHUNK_BYTES:  # In the part it is compressed.
+            body = draft.read_bytes()
+            draft.unlink()
+            return content | {"body": body}
+        blob = self._content / f"{self._name}.{content['entry']}.blob"
+        publish(draft, blob)
+        return content | {"body": None, "blob": blob.name}
+
+    def _write(self) -> None:
+        contents, outputs, self._contents, self._outputs = self._contents, self._outputs, [], []
+        for folder, schema, rows in ((self._content, CONTENT, contents), (self._output, FETCHER_OUTPUT, outputs)):
+            if rows:
+                table = pa.Table.from_pylist(sorted(rows, key=itemgetter("entry")), schema)
+                write_part(folder / f"{self._name}.parquet", schema, [table])
+        self._count += bool(outputs)
+        self._bytes, self._written_at = 0, time.monotonic()
+
+    def _discard_uncommitted(self) -> None:
+        for path in [*self._content.glob(f"{self._task}-*"), *self._output.glob(f"{self._task}-*")]:
+            commit = self._output / f"{path.name.partition('.')[0]}.parquet"
+            if path.suffix not in (".parquet", ".blob") or not commit.exists():
+                path.unlink()
+
+
+def begin_sequences(segment: Segment) -> None:
+    if segment.has(Sequence.CONTENT):  # Killed between the two publications.
+        segment.folder(Sequence.CONTENT).rename(aside(segment.folder(Sequence.CONTENT)))
+    for sequence in _SCHEMAS:
+        aside(segment.folder(sequence)).mkdir(exist_ok=True)
+
+
+def committed_entries(segment: Segment) -> pa.Array:
+    parts = aside(segment.folder(Sequence.FETCHER_OUTPUT)).glob("*.parquet")
+    return read_outputs(list(parts), ["entry"])["entry"].combine_chunks()
+
+
+def read_outputs(parts: list[Path], columns: list[str]) -> pa.Table:
+    tables = [pq.ParquetFile(part).read(columns, use_threads=False) for part in parts]
+    return pa.concat_tables([FETCHER_OUTPUT.empty_table().select(columns), *tables])
+
+
+def publish_sequences(segment: Segment) -> None:
+    for sequence, schema in _SCHEMAS.items():
+        draft = aside(segment.folder(sequence))
+        for stray in [path for path in draft.iterdir() if path.suffix not in (".parquet", ".blob")]:
+            stray.unlink()
+        if not any(draft.glob("*.parquet")):
+            write_part(draft / "empty.parquet", schema, [])
+        publish(draft, segment.folder(sequence))

@@ -1,0 +1,56 @@
+"""The one place that every request to a queue passes, and so the place where politeness holds."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cobnut.pipeline.fetch.memory import HostMemory
+
+PATIENCE = 5.0  # Seconds of a pause that a round sits out. A longer one is left to a later round.
+MAX_PAUSE = 30 * 24 * 60 * 60.0  # Whatever a server asks for beyond this is a mistake.
+
+
+class PostponedError(Exception):
+    """No request can go out in this round."""
+
+
+class Gate:
+    def __init__(self, memory: HostMemory, connections: int, stop: threading.Event, *, last_request_at: float) -> None:
+        self.memory = memory
+        self._slots = threading.Semaphore(connections)
+        self._stop = stop
+        self._lock = threading.Lock()
+        # The clock may have been put back since.
+        memory.last_request_at = min(max(memory.last_request_at, last_request_at), time.time())
+
+    @contextmanager
+    def turn(self, delay: float, until: float) -> Iterator[None]:
+        """Wait until `delay` has passed since any request began or ended, unless that is later than `until`."""
+        with self._slots:
+            while (wait := self._enter(delay, until)) > 0:
+                self._stop.wait(wait)
+            try:
+                yield
+            finally:
+                self.memory.last_request_at = time.time()
+
+    def opens_at(self, delay: float) -> float:
+        return max(self.memory.paused_until, self.memory.last_request_at + min(delay, MAX_PAUSE))
+
+    def pause(self, seconds: float, reason: str | None) -> None:
+        until = time.time() + min(seconds, MAX_PAUSE)
+        with self._lock:
+            if until > self.memory.paused_until:
+                self.memory.paused_until, self.memory.pause_reason = until, reason
+
+    def _enter(self, delay: float, until: float) -> float:
+        """Take the turn if it has come. Returns the seconds until it does."""
+        with self._lock:
+            now, opens_at = time.time(), self.opens_at(delay)
+            is_paused = self.memory.paused_until - now > max(PATIENCE, delay)
+            if is_paused or max(now, opens_at) > until or self._stop.is_set():
+                raise PostponedError
+            if opens_at <= now:
+                self.memory.last_request_at = now
+            return opens_at - now

@@ -1,0 +1,70 @@
+"""fetch: a segment's fetch list into `content` and `fetcher_output`."""
+
+import time
+from dataclasses import dataclass
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.fetch.chunks import begin_sequences, publish_sequences, read_outputs
+from cobnut.pipeline.fetch.hosts import merge_hosts
+from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.fetch.task import FetchTask, run_task
+from cobnut.pipeline.storage.segment import Segment, Sequence
+from cobnut.pipeline.storage.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class FetchReport:
+    success: int
+    not_modified: int
+    redirected: int
+    gone: int
+    retry: int
+    denied: int
+    skipped: int
+    not_reached: int
+    bytes: int
+    seconds: float
+
+
+def fetch(store: Store, segment: Segment, executor: Executor) -> FetchReport:
+    started = time.monotonic()
+    with store.exclusive():
+        if not segment.is_fetched:
+            _fetch(store, segment, executor)
+        return _report(segment, time.monotonic() - started)
+
+
+def _fetch(store: Store, segment: Segment, executor: Executor) -> None:
+    parts = segment.parts(Sequence.FETCHLIST)
+    if not parts:
+        raise CobnutError(f"Segment {segment.name} has no fetch list. Generate one first.")
+    begin_sequences(segment)
+    tasks = [FetchTask(store, segment, f"{number:04}", [part]) for number, part in enumerate(parts)]
+    results = list(executor.map(run_task, tasks))
+    # A robots.txt that redirects to another queue is followed once no other worker can be using that queue.
+    if detours := frozenset(origin for result in results for origin in result.detours):
+        results += executor.map(run_task, [FetchTask(store, segment, "detours", parts, only=detours)])
+    merge_hosts(store, (news for result in results for news in result.news))
+    publish_sequences(segment)
+
+
+def _report(segment: Segment, seconds: float) -> FetchReport:
+    outputs = read_outputs(segment.parts(Sequence.FETCHER_OUTPUT), ["status", "size"])
+    counts = dict.fromkeys(FetchStatus, 0)
+    counts |= {each["values"]: each["counts"] for each in pc.value_counts(outputs["status"]).to_pylist()}
+    return FetchReport(
+        success=counts[FetchStatus.SUCCESS],
+        not_modified=counts[FetchStatus.NOT_MODIFIED],
+        redirected=counts[FetchStatus.REDIRECT_TEMPORARY] + counts[FetchStatus.REDIRECT_PERMANENT],
+        gone=counts[FetchStatus.GONE],
+        retry=counts[FetchStatus.RETRY],
+        denied=counts[FetchStatus.DENIED],
+        skipped=counts[FetchStatus.SKIPPED],
+        not_reached=sum(pq.read_metadata(part).num_rows for part in segment.parts(Sequence.FETCHLIST)) - len(outputs),
+        bytes=pc.sum(outputs["size"], min_count=0).as_py(),
+        seconds=round(seconds, 3),
+    )

@@ -1,0 +1,144 @@
+"""Fetches one site's entries in a round."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
+from cobnut.pipeline.fetch.download import Download
+from cobnut.pipeline.fetch.gate import PATIENCE, PostponedError
+from cobnut.pipeline.fetch.health import Health, SiteDownError
+from cobnut.pipeline.fetch.hosts import GIVE_UP_SECONDS, HostNews
+from cobnut.pipeline.fetch.interfaces import Connection, Request, Response, Trouble
+from cobnut.pipeline.fetch.recorder import Recorder
+from cobnut.pipeline.fetch.records import Entry, FetchStatus
+from cobnut.pipeline.fetch.robots_request import current_robots
+from cobnut.pipeline.fetch.sessions import through_cookie_check
+from cobnut.pipeline.fetch.site import Answer, Site
+
+DISALLOWED = Response(FetchStatus.GONE, "disallowed by robots.txt")
+
+
+class Visit:
+    def __init__(self, site: Site, entries: list[Entry], recorder: Recorder) -> None:
+        self._site, self._recorder = site, recorder
+        self._pending = deque(entries)
+        self._connections = min(site.web.settings.fetch.per_host, len(entries))
+        self._health = Health(site)
+        self._lock = threading.Lock()
+        self._allows: Callable[[str], bool] = lambda url: True
+        self._sitemaps: list[str] = []
+        self._down: Response | None = None  # The failure that ended the visit.
+        self._requests, self._seconds = 0, 0.0
+
+    def run(self) -> HostNews:
+        try:
+            with closing(self._site.connect()) as connection:
+                if not self._site.protocol.is_local:
+                    self._obey_robots(connection)
+                self._fetch_all(connection)
+        except PostponedError:
+            pass
+        except SiteDownError as error:
+            self._down = error.response
+        finally:
+            self._site.save()
+        return self._news()
+
+    def _obey_robots(self, connection: Connection) -> None:
+        robots = current_robots(self._site, connection, self._health)
+        self._allows = robots.matcher()
+        # Told again on resuming a segment, since the row that held them may have been lost.
+        if self._site.memory.sitemaps_told_in in (None, self._recorder.segment_name):
+            self._sitemaps = robots.sitemaps
+
+    def _fetch_all(self, connection: Connection) -> None:
+        with ThreadPoolExecutor(self._connections) as pool:
+            others = [pool.submit(self._fetch_over, self._site.connect()) for _ in range(self._connections - 1)]
+            self._fetch_over(connection)
+            for other in others:
+                other.result()
+
+    def _fetch_over(self, connection: Connection) -> None:
+        with closing(connection):
+            while entry := self._next():
+                if not self._allows(entry.url):
+                    self._record(entry, unasked(DISALLOWED))
+                    continue
+                try:
+                    answer = self._ask(connection, entry)
+                except PostponedError:
+                    return
+                self._settle(entry, answer)
+
+    def _next(self) -> Entry | None:
+        with self._lock:
+            return self._health.take_next(self._pending) if self._pending and not self._down else None
+
+    def _ask(self, connection: Connection, entry: Entry) -> Answer[Download]:
+        request = Request(entry.url, entry.etag, entry.last_modified, entry.root)
+        ask = partial(self._site.ask, connection, request, partial(self._recorder.download, entry))
+        answer = ask()
+        if answer.response.opens_session:
+            return through_cookie_check(self._site, connection, entry.url, answer, ask, self._allows)
+        return answer
+
+    def _settle(self, entry: Entry, answer: Answer[Download]) -> None:
+        response = answer.response
+        with self._lock:
+            self._requests, self._seconds = self._requests + 1, self._seconds + answer.seconds
+            if not self._health.note(entry.url, answer):
+                self._down = response
+            elif response.status is FetchStatus.RETRY and response.trouble is not Trouble.PAGE:
+                self._pending.append(entry)
+                return
+        self._record(entry, answer)
+
+    def _record(self, entry: Entry, answer: Answer[Download]) -> None:
+        with self._lock:
+            sitemaps, self._sitemaps = self._sitemaps, []
+        if sitemaps:
+            self._site.memory.sitemaps_told_in = self._recorder.segment_name
+        self._recorder.record(entry, answer, sitemaps)
+
+    def _news(self) -> HostNews:
+        site, now = self._site, time.time()
+        news = HostNews(site.host.name)
+        if self._requests:
+            news = news._replace(
+                pace=max(site.delay, (site.delay + self._seconds / self._requests) / self._connections)
+            )
+        if not site.protocol.is_local and (opens_at := site.gate.opens_at(site.delay)) > now + PATIENCE:
+            news = self._with_pause(news, opens_at)
+        if self._down and self._gives_up_host(self._down):
+            news = news._replace(given_up_until=now + GIVE_UP_SECONDS, reason=self._down.reason)
+        return news
+
+    def _with_pause(self, news: HostNews, opens_at: float) -> HostNews:
+        memory = self._site.gate.memory
+        if opens_at == memory.paused_until:
+            return news._replace(paused_until=opens_at, reason=memory.pause_reason)
+        if self._requests:  # The next round can sit out the delay, as this one did.
+            return news
+        return news._replace(paused_until=opens_at, reason=f"a delay of {self._site.delay:g} s between requests")
+
+    def _gives_up_host(self, failure: Response) -> bool:
+        site = self._site
+        if self._health.has_served:
+            return False  # The pages that it served may link to more that work.
+        site.memory.is_up = False
+        site.save()
+        # The crawldb gives up whole hosts. If this one works on another port or scheme, fail just these entries.
+        works_elsewhere = any(other.is_up for other in site.host.sites.values())
+        if works_elsewhere or failure.status is FetchStatus.DENIED:
+            for entry in self._pending:
+                self._record(entry, unasked(failure))
+        return not works_elsewhere
+
+
+def unasked(response: Response) -> Answer[Download]:
+    """The outcome of an entry for which no request was made."""
+    return Answer(response, None, time.time(), 0.0)

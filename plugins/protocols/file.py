@@ -1,0 +1,96 @@
+"""file: the files and folders inside a seeded folder."""
+
+import os
+import stat
+from collections.abc import Iterator
+from email.utils import formatdate
+from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from cobnut.pipeline.fetch.interfaces import FetchError, Origin, Request, Response
+from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.plugins.protocols.folders import listing
+from cobnut.plugins.protocols.network import CHUNK, described
+
+_CRAWL_MARK = Path("crawldb", "crawl.duckdb")
+_CRAWL_FILES = ("crawldb", "segments", "index", "dagster", "cobnut.toml")
+
+
+class FileProtocol:
+    schemes = ("file",)
+    is_local = True
+
+    def connect(self, origin: Origin) -> "FileProtocol":
+        return self
+
+    def close(self) -> None:
+        pass
+
+    def fetch(self, request: Request) -> Response:
+        root, path = _path(request.root or ""), _path(request.url)
+        if not request.root or urlsplit(request.url).netloc or ".." in path.parts or not path.is_relative_to(root):
+            return Response(FetchStatus.DENIED, "not inside a seeded folder")
+        try:
+            return _read(request, _real_path(root, path), is_root=path == root)
+        except OSError as error:
+            if path == root or not os.access(root, os.R_OK):  # Such as a share that is not mounted.
+                return Response(FetchStatus.RETRY, f"the seeded path cannot be read: {described(error)}")
+            if isinstance(error, FileNotFoundError | NotADirectoryError):
+                return Response(FetchStatus.GONE, "no such file")
+            is_denied = isinstance(error, PermissionError)
+            return Response(FetchStatus.DENIED if is_denied else FetchStatus.RETRY, described(error))
+
+
+def _path(url: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(urlsplit(url).path)))
+
+
+def _real_path(root: Path, path: Path) -> Path:
+    """The seed itself may be a symbolic link. One below it leads out, or in a loop, or to what is listed anyway."""
+    direct = Path(os.path.realpath(root, strict=True), path.relative_to(root))
+    if os.path.realpath(direct) != str(direct):
+        raise FetchError("a symbolic link, which is not followed", FetchStatus.GONE)
+    return direct
+
+
+def _read(request: Request, path: Path, *, is_root: bool) -> Response:
+    status = path.stat()
+    is_folder = stat.S_ISDIR(status.st_mode)
+    if not is_root and is_folder != request.url.endswith("/"):
+        raise FileNotFoundError  # A file has taken a folder's name, or the reverse, and has a URL of its own.
+    if is_folder:
+        return listing(request.url, _names(path))
+    if not stat.S_ISREG(status.st_mode):
+        return Response(FetchStatus.GONE, "not an ordinary file")
+    # The time of the last change shows an edit even if a copy or a restore put the modification time back.
+    version = f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
+    if version == request.etag:
+        return Response(FetchStatus.NOT_MODIFIED)
+    metadata = {"last-modified": formatdate(status.st_mtime, usegmt=True)}
+    return Response(FetchStatus.SUCCESS, body=_chunks(path), size=status.st_size, etag=version, metadata=metadata)
+
+
+def _names(folder: Path) -> Iterator[bytes]:
+    own = _CRAWL_FILES if _is_crawl(folder) else ()
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name in own:
+                continue
+            if entry.is_file(follow_symlinks=False):
+                yield os.fsencode(entry.name)
+            elif entry.is_dir(follow_symlinks=False) and not _is_crawl(Path(entry.path)):
+                yield os.fsencode(entry.name) + b"/"
+
+
+def _is_crawl(folder: Path) -> bool:
+    return os.access(folder / _CRAWL_MARK, os.F_OK)
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb", buffering=0) as file:
+            while chunk := file.read(CHUNK):
+                yield chunk
+    except OSError as error:
+        status = FetchStatus.DENIED if isinstance(error, PermissionError) else FetchStatus.RETRY
+        raise FetchError(described(error), status) from None

@@ -1,0 +1,39 @@
+"""Undoes gzip and deflate. urllib3 would too, but it lets a stream that stops half way pass as whole."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+
+from cobnut.pipeline.fetch.interfaces import FetchError
+from cobnut.plugins.protocols.network import CHUNK
+
+ENCODINGS = ("gzip", "x-gzip", "deflate")
+_GZIP = b"\x1f\x8b"
+
+
+def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """In pieces of bounded size, however well the stream is packed."""
+    stream, data = None, b""
+    for chunk in chunks:
+        data += chunk
+        while data:
+            if stream is None or stream.eof:
+                if len(data) < len(_GZIP):
+                    break
+                if stream and not data.startswith(_GZIP):  # Not a further member, but padding.
+                    return
+                stream = zlib.decompressobj(_window(data))
+            try:
+                yield stream.decompress(data, CHUNK)
+            except zlib.error:
+                raise FetchError("the compressed body is damaged") from None
+            data = stream.unused_data if stream.eof else stream.unconsumed_tail
+    if stream:
+        yield stream.flush()
+    if not stream.eof if stream else data:
+        raise FetchError("the body was cut short")
+
+
+def _window(start: bytes) -> int:
+    """zlib's number for the wrapping. Servers send `deflate` both with zlib's header and bare."""
+    is_zlib = start[0] & 0x0F == zlib.DEFLATED and int.from_bytes(start[:2]) % 31 == 0
+    return zlib.MAX_WBITS | 32 if is_zlib or start.startswith(_GZIP) else -zlib.MAX_WBITS

@@ -1,0 +1,152 @@
+"""One GET, from a Request to a Response."""
+
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import suppress
+
+import requests
+from urllib3 import exceptions
+from urllib3.response import HTTPResponse
+
+from cobnut.pipeline.fetch.download import check_size
+from cobnut.pipeline.fetch.interfaces import FetchError, Origin, Request, Response, Trouble
+from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.settings import Settings
+from cobnut.plugins.protocols.http.cookies import cookie_header, keep_cookies
+from cobnut.plugins.protocols.http.headers import Headers
+from cobnut.plugins.protocols.http.inflate import ENCODINGS, inflated
+from cobnut.plugins.protocols.http.routes import Routes
+from cobnut.plugins.protocols.http.statuses import judged
+from cobnut.plugins.protocols.http.transport import Transport
+from cobnut.plugins.protocols.network import CHUNK, Deadline, described
+
+_ERRORS = (OSError, exceptions.HTTPError)  # requests' own are OSErrors.
+_WORTH_DRAINING = 16 * 1024
+
+
+class HttpProtocol:
+    schemes = ("http", "https")
+    is_local = False
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.headers = Headers(settings.fetch)
+        self.routes = Routes(settings.fetch)
+
+    def connect(self, origin: Origin) -> "HttpConnection":
+        return HttpConnection(self, origin)
+
+
+class HttpConnection:
+    def __init__(self, protocol: HttpProtocol, origin: Origin) -> None:
+        self._protocol, self._origin = protocol, origin
+        self._deadline = Deadline(protocol.settings.fetch)
+        self._transport: Transport | None = None
+        self._raw: HTTPResponse | None = None
+
+    def fetch(self, request: Request) -> Response:
+        self._deadline.restart()
+        raw = self._raw = self._get(request)
+        headers = {name.lower(): value for name, value in raw.headers.itermerged()}
+        if "x-robots-tag" in headers:  # Each of several may begin with an agent's name, so keep them apart.
+            headers["x-robots-tag"] = "\n".join(raw.headers.getlist("x-robots-tag"))
+        response = judged(raw.status, headers, is_conditional=bool(request.etag or request.last_modified))
+        if "set-cookie" in headers:
+            is_news = keep_cookies(self._origin.session, request.url, raw)
+            response.opens_session = is_news and response.location is not None
+        if response.status is not FetchStatus.SUCCESS:
+            self._discard(raw)
+            return response
+        self._deadline.is_sized = raw.length_remaining is not None
+        response.size = raw.length_remaining
+        response.body = self._body(raw, headers.get("content-encoding", "").strip().lower())
+        response.content_type = headers.get("content-type", "")
+        response.metadata = self._protocol.headers.kept_from(self._origin.url, headers)
+        response.etag, response.last_modified = _validator(headers, "etag"), _validator(headers, "last-modified")
+        return response
+
+    def close(self) -> None:
+        if self._raw is not None:
+            self._raw.close()
+        if self._transport:
+            self._transport.close()
+        self._raw = self._transport = None
+
+    def _get(self, request: Request) -> HTTPResponse:
+        origin, routes = self._origin, self._protocol.routes
+        if not self._transport:
+            tls = routes.tls() if origin.url.startswith("https:") else None
+            self._transport = Transport(origin, self._deadline, routes.proxy(origin.url), tls)
+        headers = self._protocol.headers.sent_to(origin.url)
+        if cookies := cookie_header(origin.session, request.url):
+            headers["Cookie"] = _merged(headers.get("Cookie", ""), cookies)
+        if request.etag:
+            headers["If-None-Match"] = request.etag
+        if request.last_modified:
+            headers["If-Modified-Since"] = request.last_modified
+        try:
+            return self._transport.get(request.url, headers)
+        except _ERRORS as error:
+            raise self._failure(_cause(error), was_idle=self._transport.is_reused) from None
+
+    def _failure(self, cause: BaseException, *, was_idle: bool) -> FetchError:
+        if isinstance(cause, TimeoutError):
+            return FetchError(self._deadline.reason)
+        if isinstance(cause, ssl.SSLError):
+            return FetchError(described(cause), trouble=Trouble.UNREACHABLE)
+        if isinstance(cause, ConnectionError):
+            # A server may close an idle connection just as it is used again, which is no fault of the page's.
+            return FetchError(
+                f"no answer: {described(cause)}", trouble=Trouble.UNREACHABLE if was_idle else Trouble.PAGE
+            )
+        if tunnel := re.match(r"Tunnel connection failed: (\d+)", str(cause)):
+            return FetchError(f"the proxy answered HTTP {tunnel[1]}", trouble=Trouble.UNREACHABLE)
+        return FetchError(f"the answer is not valid HTTP ({type(cause).__name__})")
+
+    def _body(self, raw: HTTPResponse, encoding: str) -> Iterator[bytes]:
+        if encoding in ENCODINGS:
+            return inflated(self._chunks(raw, decode=False))
+        return self._chunks(raw, decode=bool(encoding))  # One that was not asked for.
+
+    def _chunks(self, raw: HTTPResponse, *, decode: bool) -> Iterator[bytes]:
+        try:
+            while chunk := raw.read1(CHUNK, decode_content=decode):
+                check_size(raw.tell(), self._protocol.settings)
+                yield chunk
+        except _ERRORS as error:
+            is_timeout = isinstance(_cause(error), TimeoutError)
+            raise FetchError(self._deadline.reason if is_timeout else "the body was cut short") from None
+
+    def _discard(self, raw: HTTPResponse) -> None:
+        """Keep the connection if little stands in the way, but never wait long for a body that nobody wants."""
+        if raw.length_remaining is not None and raw.length_remaining <= _WORTH_DRAINING:
+            self._deadline.hurry()
+            with suppress(*_ERRORS):
+                raw.read(decode_content=False)
+                return
+        self.close()
+
+
+def _validator(headers: dict[str, str], name: str) -> str | None:
+    """One that can be sent back: a value that no header can hold would fail each later fetch of the page."""
+    value = headers.get(name)
+    return value if value and value.isprintable() else None
+
+
+def _merged(configured: str, session: str) -> str:
+    """The server's newer value of a cookie replaces the one in the settings."""
+    pairs = [pair.strip() for pair in session.split(";")]
+    names = {pair.partition("=")[0] for pair in pairs}
+    kept = [pair.strip() for pair in configured.split(";") if pair.strip().partition("=")[0] not in names]
+    return "; ".join(filter(None, kept + pairs))
+
+
+def _cause(error: BaseException) -> BaseException:
+    """The error that requests and urllib3 wrapped."""
+    while isinstance(error, requests.RequestException | exceptions.HTTPError):
+        inner = error.__cause__ or error.__context__
+        if inner is None:
+            break
+        error = inner
+    return error
