@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from functools import cache
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, TypeVar
@@ -37,3 +38,9 @@ def plugin_manager() -> pluggy.PluginManager:
         except Exception as error:
             raise CobnutError(f"The plugin {entry.name} ({entry.value}) cannot be loaded: {error}") from error
     return manager
+
+
+def rules_digest(settings_group: object) -> str:
+    """Changes when one of these settings does, or the set of installed plugins."""
+    plugins = sorted(name for name, _ in plugin_manager().list_name_plugin())
+    return hashlib.sha256(repr((settings_group, plugins)).encode()).hexdigest()

@@ -4,5 +4,5 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
-Scoring = Callable[[pa.RecordBatch], pa.Array]
+Scoring = Callable[[pa.Table], pa.Array]
 """Takes newly parsed pages (url, score, depth, outlinks) and returns the score that each gives to each of its links."""

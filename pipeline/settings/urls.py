@@ -35,6 +35,15 @@ class UrlSettings:
         separator=None,
         check=_check_patterns,
     )
+    dropped_parameters: tuple[str, ...] = option(
+        "urlnormalizer.drop.parameters",
+        (
+            *("phpsessid", "jsessionid", "sessionid", "_sessionid", "bv_sessionid", "aspsessionid*", "cftoken"),
+            *("utm_*", "gclid", "gclsrc", "dclid", "gbraid", "wbraid", "fbclid", "msclkid", "yclid", "igshid"),
+            *("mc_cid", "mc_eid", "_ga", "_gl", "_hsenc", "_hsmi", "mkt_tok"),
+        ),
+        "Session and tracking parameters to take out of URLs, in any letter case; `*` stands for anything.",
+    )
     max_length: int = option("db.max.outlink.length", 4096, "Most characters in a URL.", minimum=1)
     max_repeats: int = option("urlfilter.repeats.max", 3, "Most times that one name may occur in a path.", minimum=1)
     trap_chain: int = option(

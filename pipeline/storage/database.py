@@ -14,6 +14,8 @@ import duckdb
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    import pyarrow as pa
+
     from cobnut.pipeline.settings import Settings
 
 
@@ -38,9 +40,16 @@ class Database:
         rows = self.run(sql, **parameters).fetchall()
         return rows[0][0] if rows else None
 
-    def view_parts(self, name: str, folders: Iterable[Path]) -> None:
-        """Make the Parquet parts in `folders` a temporary view. Its `filename` column names each row's part."""
+    def view_parts(self, name: str, folders: Iterable[Path], schema: pa.Schema | None = None) -> None:
+        """Make the Parquet parts in `folders` a temporary view. Its `filename` column names each row's part.
+
+        If there may be no folders, give the `schema`.
+        """
         patterns = [f"{glob.escape(str(folder))}/*.parquet" for folder in folders]
+        if not patterns and schema:
+            self.connection.register("no_parts", schema.empty_table())
+            self.run(f"CREATE OR REPLACE TEMP TABLE {name} AS SELECT *, '' AS filename FROM no_parts")
+            return
         self.run(
             f"""SET VARIABLE {name}_parts = $patterns;
             CREATE OR REPLACE TEMP VIEW {name} AS

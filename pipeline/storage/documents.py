@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pyarrow as pa
-
 from cobnut.pipeline.parse.records import PARSE_DATA, PARSE_TEXT
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.segment import Sequence
@@ -15,8 +13,5 @@ def view_documents(store: Store, database: Database) -> None:
     names = [row["segment"] for row in database.rows("SELECT DISTINCT segment FROM searchable ORDER BY ALL")]
     segments = [segment for segment in map(store.segment, names) if segment.is_parsed]
     for sequence, schema in ((Sequence.PARSE_DATA, PARSE_DATA), (Sequence.PARSE_TEXT, PARSE_TEXT)):
-        if segments:
-            database.view_parts(sequence, [segment.folder(sequence) for segment in segments])
-        else:
-            database.connection.register(sequence, pa.schema([*schema, ("filename", pa.string())]).empty_table())
+        database.view_parts(sequence, [segment.folder(sequence) for segment in segments], schema)
     database.run(Path(__file__).with_suffix(".sql"))

@@ -2,9 +2,18 @@
 
 CREATE TABLE format AS SELECT $version::INTEGER AS version;
 
--- Where the crawl starts, and so how far it may go.
-CREATE TABLE seeds (
-    url VARCHAR NOT NULL,
+-- One row: what the crawldb was last brought in line with.
+CREATE TABLE state (
+    url_rules VARCHAR,  -- a digest of the settings and plugins that judged the URLs
+    parse_rules VARCHAR,  -- and of those that parsed the stored pages
+    has_widened BOOLEAN NOT NULL DEFAULT false,  -- refused URLs may have come within reach
+    last_segment VARCHAR  -- a name is never used twice, even after pruning
+);
+INSERT INTO state DEFAULT VALUES;
+
+-- The folders in which seeds lie, which say how far the crawl may go.
+CREATE TABLE scopes (
+    folder VARCHAR NOT NULL,  -- a URL up to its last slash; the whole URL of a seeded file
     host VARCHAR NOT NULL,
     domain VARCHAR NOT NULL,
     is_given BOOLEAN NOT NULL  -- false for where a seed redirects: in scope, but not trusted with a private address
@@ -16,23 +25,26 @@ CREATE TABLE pages (
     host VARCHAR NOT NULL,  -- without the port; empty for a file
     kind VARCHAR NOT NULL DEFAULT 'page',  -- or 'sitemap'
     status VARCHAR NOT NULL DEFAULT 'db_unfetched',
-    reason VARCHAR,  -- why the last fetch brought no content
+    reason VARCHAR,  -- what went wrong when it was last fetched or parsed
     outcome VARCHAR,  -- the last fetch's FetchStatus
+    code INTEGER,  -- and the protocol's own, such as 404
+    is_seed BOOLEAN NOT NULL DEFAULT false,
+    barred VARCHAR,  -- why today's URL rules keep it from being fetched
     score DOUBLE NOT NULL,
     depth INTEGER NOT NULL,
     md5 VARCHAR,
     outlinks INTEGER NOT NULL DEFAULT 0,
     retries INTEGER NOT NULL DEFAULT 0,
-    fetch_interval INTEGER NOT NULL,  -- seconds
+    fetch_interval BIGINT NOT NULL,  -- seconds
+    is_interval_fixed BOOLEAN NOT NULL DEFAULT false,
     fetched_at TIMESTAMPTZ,  -- the last attempt
     modified_at TIMESTAMPTZ,
-    next_fetch_at TIMESTAMPTZ,  -- NULL while the URL rules shut the page out
+    next_fetch_at TIMESTAMPTZ NOT NULL,
     etag VARCHAR,
     last_modified VARCHAR,
     is_stored BOOLEAN NOT NULL DEFAULT false,  -- a segment holds the content that md5, etag and last_modified describe
     redirect_to VARCHAR,
-    repeats INTEGER NOT NULL DEFAULT 0,  -- numbered pages in a row, before this one, that brought nothing new
-    handed_to VARCHAR,  -- the unfinished segment that lists the URL
+    repeats INTEGER NOT NULL DEFAULT 0,  -- how long the way here has brought nothing new; see discover.sql
     metadata MAP (VARCHAR, VARCHAR)
 );
 
@@ -44,7 +56,9 @@ CREATE TABLE refused (
     reason VARCHAR NOT NULL,
     from_url VARCHAR NOT NULL,
     score DOUBLE NOT NULL,
-    depth INTEGER NOT NULL
+    depth INTEGER NOT NULL,
+    repeats INTEGER NOT NULL,
+    copies INTEGER NOT NULL
 );
 
 CREATE TABLE links (
@@ -72,7 +86,8 @@ CREATE TABLE versions (
     gist_hash UBIGINT,  -- of the text without its numbers
     canonical VARCHAR,
     duplicate_of VARCHAR,
-    held_since TIMESTAMPTZ  -- set on an old copy that is kept because its page's loss is in doubt
+    held_since TIMESTAMPTZ,  -- set on an old copy that is kept because its page's loss is in doubt
+    held_for VARCHAR  -- 'gone', 'collapsed' or 'unreadable'
 );
 
 -- What politeness must remember between rounds.

@@ -1,5 +1,6 @@
 """Resolves links and puts them through the normalizer and filter plugins."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -11,8 +12,11 @@ from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.records import Link, Outlink
 
 MALFORMED = "not a valid URL"
+TOO_LONG = "URL too long (db.max.outlink.length)"
+NOT_INCLUDED = "matches no --include pattern"  # Seeds and sitemaps are let off, or nothing could be found.
 MAX_ANCHOR = 100
 _NOT_PAGES = ("mailto:", "javascript:", "tel:", "sms:", "data:", "about:", "blob:")
+_LISTING = re.compile("(file|ftp):.*/$")
 _CACHED_URLS = 50_000  # The pages of a site link to the same few URLs again and again.
 
 
@@ -20,6 +24,7 @@ class UrlPolicy:
     def __init__(self, settings: Settings) -> None:
         self._normalizers = provided(hooks.url_normalizers, settings)
         self._filters = provided(hooks.url_filters, settings)
+        self._include = [re.compile(pattern) for pattern in settings.urls.include]
         self._max_length = settings.urls.max_length
         self._judged = lru_cache(_CACHED_URLS)(self._judge)
 
@@ -29,7 +34,12 @@ class UrlPolicy:
 
     def refusal(self, url: str) -> str | None:
         """Why the filters refuse a normalized URL, if they do."""
-        return next((rejected.reason for check in self._filters if (rejected := check(url))), None)
+        for check in self._filters:
+            if rejected := check(url):
+                return rejected.reason
+        if self._include and not _LISTING.match(url) and not any(pattern.search(url) for pattern in self._include):
+            return NOT_INCLUDED
+        return None
 
     def outlinks(self, base: str, links: Iterable[Link]) -> list[Outlink]:
         """The distinct links in order, resolved against `base`. The caller drops those to the document itself."""
@@ -54,7 +64,7 @@ class UrlPolicy:
 
     def _judge(self, url: str) -> tuple[str, str | None]:
         if len(url) > self._max_length:
-            return url, "URL too long (db.max.outlink.length)"
+            return url, TOO_LONG
         for normalize in self._normalizers:
             url = normalize(url)
         return url, self.refusal(url)

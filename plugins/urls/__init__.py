@@ -1,1 +1,19 @@
-"""Built-in plugins."""
+"""URL normalizers and filters."""
+
+from collections.abc import Iterable
+
+from cobnut.pipeline.hooks import hookimpl
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.urls.interfaces import UrlFilter, UrlNormalizer
+from cobnut.plugins.urls.filters import excluding, repeat_limit
+from cobnut.plugins.urls.normalizers import dropping_parameters, drop_credentials, merge_slashes, standard_escapes
+
+
+@hookimpl
+def url_normalizers(settings: Settings) -> Iterable[UrlNormalizer]:
+    return [drop_credentials, standard_escapes, dropping_parameters(settings.urls.dropped_parameters), merge_slashes]
+
+
+@hookimpl
+def url_filters(settings: Settings) -> Iterable[UrlFilter]:
+    return [*map(excluding, settings.urls.exclude), repeat_limit(settings.urls.max_repeats)]

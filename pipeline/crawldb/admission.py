@@ -1,0 +1,57 @@
+"""Decides which linked URLs join the crawl, and decides again when the rules change."""
+
+from datetime import datetime
+
+import pyarrow as pa
+
+from cobnut.pipeline.crawldb import SQL
+from cobnut.pipeline.registry import rules_digest
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.urls.policy import MALFORMED, NOT_INCLUDED, TOO_LONG, url_policy
+
+FILE_LINK = "only a folder's listing can lead to a file: URL"
+TOO_DEEP = "too many links from a seed (--depth)"
+OUT_OF_SCOPE = "out of scope (--scope)"
+
+
+def url_rules(settings: Settings) -> str:
+    return rules_digest(settings.urls)
+
+
+def admit(database: Database, settings: Settings, now: datetime) -> int:
+    """Move the temporary table `candidates` into `pages` or `refused`. Returns how many became pages."""
+    urls = settings.urls
+    admitted: int = database.value(
+        SQL / "admit.sql",
+        now=now,
+        interval=settings.crawldb.interval,
+        scope=urls.scope,
+        max_depth=urls.max_depth,
+        trap_chain=urls.trap_chain,
+        trap_copies=urls.trap_copies,
+        out_of_scope=OUT_OF_SCOPE,
+        too_deep=TOO_DEEP,
+    )
+    return admitted
+
+
+def reconsider(database: Database, settings: Settings, now: datetime) -> None:
+    """Judge known URLs again if the rules have changed, or refused ones if a seed or a shorter path has been added."""
+    [state] = database.rows("FROM state")
+    rules_changed = state["url_rules"] != url_rules(settings)
+    if not (rules_changed or state["has_widened"]):
+        return
+    if database.value("SELECT 1 FROM refused WHERE reason = $too_deep LIMIT 1", too_deep=TOO_DEEP):
+        while database.value(SQL / "shorten_depths.sql"):
+            pass
+    urls = database.run(SQL / "doubted.sql", all_pages=rules_changed, final=[MALFORMED, TOO_LONG, FILE_LINK])
+    refusal = url_policy(settings).refusal
+    verdicts = pa.schema([("url", pa.string()), ("refusal", pa.string())])
+    batches = [
+        pa.record_batch([batch["url"], [refusal(url) for url in batch["url"].to_pylist()]], schema=verdicts)
+        for batch in urls.to_arrow_reader(50_000)
+    ]
+    database.connection.register("verdicts", pa.Table.from_batches(batches, verdicts))
+    database.run(SQL / "reconsider.sql", not_included=NOT_INCLUDED, url_rules=url_rules(settings))
+    admit(database, settings, now)

@@ -1,0 +1,17 @@
+"""dedup: of documents with the same content, or the same canonical page, one is kept."""
+
+from dataclasses import dataclass
+
+from cobnut.pipeline.crawldb import SQL
+from cobnut.pipeline.storage.store import Store
+
+
+@dataclass(frozen=True)
+class DedupReport:
+    duplicates: int
+
+
+def dedup(store: Store) -> DedupReport:
+    """Judges the whole crawl afresh, so a duplicate comes back when the copy that was kept goes."""
+    with store.exclusive(), store.writing() as database:
+        return DedupReport(database.value(SQL / "dedup.sql"))

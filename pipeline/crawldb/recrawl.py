@@ -1,0 +1,31 @@
+"""What starting a crawl by hand makes due, and how long it is worth waiting for the rest."""
+
+from datetime import datetime, timedelta
+
+from cobnut.pipeline.crawldb import SQL
+from cobnut.pipeline.crawldb.generate import view_due
+from cobnut.pipeline.registry import rules_digest
+from cobnut.pipeline.storage.store import Store
+
+
+def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_days: float = 0) -> None:
+    """Make folders and passing failures due, and with `refresh` everything. `add_days` acts as if they had passed."""
+    with store.exclusive(), store.writing() as database:
+        database.run(
+            SQL / "bring_forward.sql",
+            now=now,
+            refresh=refresh,
+            added=timedelta(days=add_days),
+            parse_rules=rules_digest(store.settings.parse),
+        )
+
+
+def next_resumption(store: Store, *, due_by: datetime) -> datetime | None:
+    """When the first paused host that has URLs due may be asked again."""
+    with store.reading() as database:
+        view_due(store, database, due_by)
+        resumes: datetime | None = database.value(
+            """SELECT min(paused_until) FROM hosts SEMI JOIN due USING (host)
+            WHERE coalesce(given_up_until <= paused_until, true)"""
+        )
+    return resumes

@@ -1,0 +1,143 @@
+"""Reads seeds as people type them and save them."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from math import isfinite
+from pathlib import Path
+from urllib.parse import unquote
+
+from cobnut.pipeline import hooks
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.registry import provided
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.urls.policy import NOT_INCLUDED, url_policy
+
+log = logging.getLogger(__name__)
+
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://|(file):", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"[^/]*//[^/?#]*@")
+_HOST_NAME = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
+# Tabs part the fields; so do the marks that a spreadsheet or a typist puts before one of Nutch's keys.
+_SEPARATOR = re.compile(r"\t|[ ,;|]+(?=[\"']?nutch\.)", re.IGNORECASE)
+_SECOND_URL = re.compile(r"\s(https?|ftp)://", re.IGNORECASE)
+_MAX_WARNINGS = 10
+_MAX_INTERVAL = 100 * 365 * 24 * 60 * 60
+
+
+@dataclass(slots=True)
+class Seed:
+    url: str
+    score: float | None = None
+    interval: int | None = None
+    is_interval_fixed: bool = False
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+class SeedReader:
+    def __init__(self, settings: Settings) -> None:
+        self._policy = url_policy(settings)
+        self._schemes = {scheme for protocol in provided(hooks.protocols, settings) for scheme in protocol.schemes}
+
+    def typed(self, text: str | Path) -> Seed:
+        """A URL, or the path of a file or folder. Raises CobnutError if it is neither."""
+        try:
+            return Seed(self._url(str(text).strip() if _SCHEME.match(str(text).strip()) else _file_url(str(text))))
+        except ValueError as error:
+            raise CobnutError(f"Bad seed: {error}.") from None
+
+    def listed(self, path: Path) -> Iterator[Seed]:
+        """The seeds in a file, or in the files of a folder. Other lines, such as a title, are reported and skipped."""
+        found = skipped = 0
+        for file in _seed_files(path):
+            for number, line in enumerate(_LINE.finditer(_text(file)), 1):
+                try:
+                    if seed := self._line(line[0]):
+                        found += 1
+                        yield seed
+                except ValueError as error:
+                    skipped += 1
+                    if skipped <= _MAX_WARNINGS:
+                        log.warning("Skipped line %d of %s: %s.", number, file, error)
+        if skipped > _MAX_WARNINGS:
+            log.warning("Skipped %d lines in all.", skipped)
+        if not found:
+            raise CobnutError(f"There are no seeds in {path}. Write one URL on each line.")
+
+    def _line(self, line: str) -> Seed | None:
+        fields = [text for item in _SEPARATOR.split(line.partition(" #")[0]) if (text := _unquoted(item))]
+        if not fields or fields[0].startswith("#"):
+            return None
+        if any(_SCHEME.match(item) for item in fields[1:]) or _SECOND_URL.search(fields[0]):
+            raise ValueError("it holds several URLs; write one on each line")
+        seed = Seed(self._url(_file_url(fields[0]) if fields[0].startswith(("/", "~")) else fields[0]))
+        for key, equals, value in (item.partition("=") for item in fields[1:]):
+            if equals:
+                _set(seed, key.strip(), value.strip())
+        return seed
+
+    def _url(self, text: str) -> str:
+        if not _SCHEME.match(text):
+            raise ValueError(f"{text[:200]} is not a URL{_scheme_hint(text)}")
+        if _CREDENTIALS.match(text):
+            raise ValueError("the URL holds a user name or password; give those as settings, which keep them secret")
+        try:
+            url = self._policy.normalize(text)
+        except ValueError:
+            raise ValueError(f"{text[:200]} is not a valid URL") from None
+        if (scheme := url.partition(":")[0]) not in self._schemes:
+            raise ValueError(f"{scheme}: URLs cannot be fetched, only {', '.join(sorted(self._schemes))}")
+        if scheme == "file":
+            url = self._policy.normalize(_file_url(unquote(url.removeprefix("file://"), errors="surrogateescape")))
+        if (refusal := self._policy.refusal(url)) not in (None, NOT_INCLUDED):
+            raise ValueError(f"{url[:200]} is refused: {refusal}")
+        return url
+
+
+def _file_url(text: str) -> str:
+    path = Path(os.path.expanduser(text)).resolve()  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+    if not text.strip() or not path.exists():
+        raise ValueError(f"{text!r} is not a URL, and there is no such file or folder{_scheme_hint(text)}")
+    return path.as_uri().removesuffix("/") + ("/" if path.is_dir() else "")
+
+
+def _scheme_hint(text: str) -> str:
+    return f"; for a site, write https://{text[:200]}" if _HOST_NAME.match(text) else ""
+
+
+def _seed_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise CobnutError(f"There is no seed file or folder {path}.")
+    return sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+
+
+def _text(file: Path) -> str:
+    return decode(file.read_bytes())
+
+
+def _unquoted(item: str) -> str:
+    """A field without the quotes, padding and empty cells that a spreadsheet adds."""
+    item = item.strip().strip("\ufeff\u200b,;").strip()
+    return item[1:-1].strip() if len(item) > 1 and item[0] + item[-1] in ('""', "''", "<>") else item
+
+
+def _set(seed: Seed, key: str, value: str) -> None:
+    match key.lower():
+        case "nutch.score":
+            seed.score = _number(key, value)
+        case "nutch.fetchinterval" | "nutch.fetchinterval.fixed":
+            seed.interval = min(int(_number(key, value)), _MAX_INTERVAL) or None
+            seed.is_interval_fixed = key.lower().endswith(".fixed")
+        case _:
+            seed.metadata[key] = value
+
+
+def _number(key: str, value: str) -> float:
+    with suppress(ValueError):
+        if isfinite(number := float(value)) and number >= 0:
+            return number
+    raise CobnutError(f"Bad seed: {key}={value} is not a number such as 10 or 2.5.")

@@ -1,0 +1,15 @@
+SET VARIABLE due_by = $due_by::TIMESTAMPTZ;
+
+-- How many more URLs may be fetched for the first time. Sitemaps, and fetching a page again, are free.
+SET VARIABLE budget = (
+    SELECT if($max_pages < 0, NULL, greatest(0, $max_pages - count(*)))
+    FROM pages
+    WHERE $max_pages >= 0 AND kind = 'page' AND (fetched_at IS NOT NULL OR url IN (SELECT url FROM handed))
+);
+
+CREATE TEMP VIEW due AS
+SELECT *, kind = 'page' AND fetched_at IS NULL AS is_new
+FROM pages
+ANTI JOIN handed USING (url)
+WHERE barred IS NULL
+    AND if(fetched_at IS NULL, getvariable('budget') IS DISTINCT FROM 0, next_fetch_at <= getvariable('due_by'));

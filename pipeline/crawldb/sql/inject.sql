@@ -1,0 +1,19 @@
+CREATE TEMP TABLE seeds AS
+SELECT DISTINCT ON (url) *, host_of(url) AS host FROM given ORDER BY url, score DESC, "interval";
+
+CREATE TEMP TABLE new_seeds AS FROM seeds ANTI JOIN pages USING (url);
+
+UPDATE pages SET is_seed = true, depth = 0, repeats = 0, barred = NULL
+WHERE url IN (SELECT url FROM seeds) AND (NOT is_seed OR barred IS NOT NULL);
+
+INSERT INTO pages BY NAME
+SELECT
+    url, host, true AS is_seed, 0 AS depth, $now AS next_fetch_at, is_interval_fixed, metadata,
+    coalesce(score, $score) AS score,
+    coalesce("interval", $interval) AS fetch_interval
+FROM new_seeds;
+
+DELETE FROM refused WHERE url IN (SELECT url FROM new_seeds);
+UPDATE state SET url_rules = $url_rules WHERE url_rules IS NULL;
+
+SELECT (SELECT count(*) FROM seeds) AS seeds, (SELECT count(*) FROM new_seeds) AS new;

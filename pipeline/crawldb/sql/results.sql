@@ -1,0 +1,32 @@
+-- The segment's fetches that are news to the crawldb, and the documents that came of them.
+
+CREATE TEMP TABLE results AS
+SELECT
+    f.entry, f.url, f.status AS outcome, f.reason, f.code, f.fetched_at, f.md5, f.etag, f.last_modified, f.outlinks,
+    list_filter(f.outlinks, lambda link: link.kind = 'redirect')[1].url AS redirect_to,
+    p.host, p.kind, p.score, p.depth, p.repeats, p.is_seed,
+    p.modified_at IS NULL AND p.redirect_to IS NULL AS is_first
+FROM fetcher f
+JOIN pages p USING (url)
+WHERE p.fetched_at IS NULL OR p.fetched_at < f.fetched_at;
+
+CREATE TEMP TABLE parsed AS
+SELECT
+    d.entry, d.sub_entry, d.url, r.url AS page_url, r.host, r.fetched_at, d.status, d.reason, d.md5, d.content_type,
+    d.canonical,
+    d.status = 'success' AND NOT coalesce(d.noindex, false) AS is_searchable,
+    coalesce(d.needs_javascript, false) AS needs_javascript,
+    t.* EXCLUDE (entry, sub_entry)
+FROM parse_data d
+JOIN results r USING (entry)
+JOIN (
+    SELECT
+        entry, sub_entry,
+        strlen(text) < 500 AS is_thin,
+        -- A login or error page often quotes the path that was asked for.
+        md5_number_lower(replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), '')) AS text_hash,
+        md5_number_lower(regexp_replace(coalesce(nullif(main_text, ''), text)[:4000], '-?\b\d+\b', '', 'g')) AS gist_hash
+    FROM parse_text
+) t USING (entry, sub_entry);
+
+SELECT count(*) FROM results;

@@ -1,0 +1,82 @@
+-- Each fetched page's status and next fetch time.
+CREATE TEMP TABLE updated AS
+WITH
+facts AS (
+    SELECT
+        r.url, r.outcome, r.code, r.fetched_at, p.fetch_interval AS old_interval,
+        r.outcome IN ('fetch_retry', 'fetch_denied') AS has_failed,
+        r.outcome IN ('fetch_success', 'fetch_notmodified') AS has_content,
+        r.outcome IN ('fetch_gone', 'fetch_redir_perm') AS is_lost,
+        r.outcome = 'fetch_success' AND r.md5 IS DISTINCT FROM p.md5 AS is_modified,
+        r.url IN (SELECT page_url FROM current_versions) AS has_copy,
+        r.url IN (SELECT page_url FROM versions WHERE held_since IS NOT NULL) AS is_held,
+        if(has_failed, p.retries + 1, 0) AS new_retries,
+        CASE
+            WHEN r.outcome = 'fetch_success' THEN 'db_fetched'
+            WHEN r.outcome = 'fetch_notmodified' THEN 'db_notmodified'
+            WHEN r.outcome = 'fetch_redir_temp' THEN 'db_redir_temp'
+            WHEN r.outcome = 'fetch_redir_perm' THEN 'db_redir_perm'
+            WHEN r.outcome = 'fetch_gone' THEN 'db_gone'
+            WHEN has_copy THEN p.status  -- A failure is no evidence against a page that we have.
+            WHEN has_failed AND new_retries < $max_retries THEN 'db_unfetched'
+            ELSE 'db_gone'
+        END AS new_status,
+        if(has_content, v.reason, r.reason) AS new_reason,
+        CASE WHEN r.outcome = 'fetch_success' THEN r.md5 WHEN NOT is_lost THEN p.md5 END AS new_md5,
+        CASE
+            WHEN r.outcome = 'fetch_success' THEN (r.etag, r.last_modified, true, coalesce(c.outlinks, 0))
+            WHEN is_lost THEN (NULL, NULL, false, 0)
+            WHEN has_content THEN
+                (coalesce(r.etag, p.etag), coalesce(r.last_modified, p.last_modified), p.is_stored, p.outlinks)
+            ELSE (p.etag, p.last_modified, p.is_stored, p.outlinks)
+        END::STRUCT (etag VARCHAR, last_modified VARCHAR, is_stored BOOLEAN, outlinks INTEGER) AS copy,
+        if(has_failed, p.redirect_to, r.redirect_to) AS new_redirect_to,
+        if(is_modified, r.fetched_at, p.modified_at) AS new_modified_at,
+        $schedule = 'adaptive' AND has_content AND p.md5 IS NOT NULL AND NOT p.is_interval_fixed AS adapts,
+        p.is_interval_fixed,
+        epoch(r.fetched_at) - epoch(new_modified_at) AS unchanged_for
+    FROM results r
+    JOIN pages p USING (url)
+    LEFT JOIN outlink_counts c USING (entry)
+    LEFT JOIN (FROM versions WHERE held_since IS NULL AND url = page_url) v USING (url)
+)
+SELECT
+    *,
+    CASE
+        WHEN is_interval_fixed OR is_held THEN old_interval
+        WHEN new_status = 'db_gone' THEN if(1.5 * old_interval < $max_interval, 1.5 * old_interval, 0.9 * $max_interval)
+        WHEN adapts THEN least(
+            $max_interval,
+            greatest($min_interval, unchanged_for, old_interval * if(is_modified, 1 - $decrease, 1 + $increase))
+        )
+        ELSE old_interval
+    END::BIGINT AS new_interval,
+    CASE
+        WHEN is_held OR (has_failed AND new_status <> 'db_gone') THEN least(old_interval, 86400)
+        -- Nutch's sync_delta: drift towards the time at which the page changes.
+        WHEN adapts THEN greatest($min_interval, new_interval - 0.3 * least(unchanged_for, new_interval))
+        ELSE new_interval
+    END AS wait
+FROM facts;
+
+UPDATE pages SET
+    status = u.new_status, reason = u.new_reason, outcome = u.outcome, code = u.code, retries = u.new_retries,
+    md5 = u.new_md5, etag = u.copy.etag, last_modified = u.copy.last_modified, is_stored = u.copy.is_stored,
+    outlinks = u.copy.outlinks, redirect_to = u.new_redirect_to, modified_at = u.new_modified_at,
+    fetched_at = u.fetched_at, fetch_interval = u.new_interval,
+    next_fetch_at = u.fetched_at + to_seconds(greatest(1, u.wait))
+FROM updated u
+WHERE u.url = pages.url;
+
+UPDATE pages SET reason = 'redirects in a loop'
+WHERE url IN (
+    WITH RECURSIVE hops AS (
+        SELECT url AS start, redirect_to AS next, [url] AS visited FROM results WHERE redirect_to IS NOT NULL
+        UNION ALL
+        SELECT h.start, p.redirect_to, list_append(h.visited, p.url)
+        FROM hops h
+        JOIN pages p ON p.url = h.next
+        WHERE p.redirect_to IS NOT NULL AND NOT list_contains(h.visited, p.url) AND len(h.visited) < 25
+    )
+    SELECT unnest(visited) FROM hops WHERE next = start
+);

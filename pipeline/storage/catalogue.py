@@ -1,0 +1,63 @@
+"""The crawldb's list of segments, kept in line with the disk: users delete folders, and processes get killed."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.files import remove
+from cobnut.pipeline.storage.segment import NAME_FORMAT, Segment, Sequence
+from cobnut.pipeline.storage.store import Store
+
+_NAME = re.compile(r"\d{14}")
+_LEFTOVER = re.compile(r"\d{14}\.(partial|removed|partial\.removed)")
+
+
+def segments_on_disk(store: Store) -> list[Segment]:
+    """Oldest first."""
+    found = (Segment(path) for path in sorted(store.segments_folder.glob("*")) if _NAME.fullmatch(path.name))
+    return [segment for segment in found if segment.has(Sequence.FETCHLIST)]
+
+
+def reconcile(store: Store, database: Database) -> None:
+    """Forget segments that left the disk, and take on those that a killed process published but did not list."""
+    store.segments_folder.mkdir(exist_ok=True)
+    for path in sorted(store.segments_folder.iterdir(), reverse=True):
+        if _LEFTOVER.fullmatch(path.name):
+            remove(path)
+    on_disk = {segment.name for segment in segments_on_disk(store)}
+    listed = {row["name"] for row in database.rows("SELECT name FROM segments")}
+    if lost := sorted(listed - on_disk):
+        # Their documents stay in the index. The next fetch of each is made in full, to store it again.
+        database.run(
+            """DELETE FROM segments WHERE name IN $lost;
+            UPDATE pages SET is_stored = false
+            WHERE url IN (SELECT page_url FROM versions WHERE segment IN $lost AND held_since IS NULL)""",
+            lost=lost,
+        )
+    for name in sorted(on_disk - listed):
+        register(database, store.segment(name))
+
+
+def register(database: Database, segment: Segment) -> None:
+    database.view_parts("fetchlist", [segment.folder(Sequence.FETCHLIST)])
+    database.run(
+        """INSERT INTO segments (name, generated_at, urls) SELECT $name, now(), count(*) FROM fetchlist;
+        UPDATE state SET last_segment = greatest(last_segment, $name)""",
+        name=segment.name,
+    )
+
+
+def new_segment(store: Store, database: Database, now: datetime) -> Segment:
+    """Named for `now` in UTC, or for the second after the newest segment, so that nobody has to sleep."""
+    name = now.astimezone(UTC).strftime(NAME_FORMAT)
+    if (last := database.value("SELECT last_segment FROM state")) and name <= last:
+        name = (datetime.strptime(last, NAME_FORMAT).replace(tzinfo=UTC) + timedelta(seconds=1)).strftime(NAME_FORMAT)
+    return store.segment(name)
+
+
+def unfinished_segments(store: Store) -> list[Segment]:
+    """Those that have yet to go through every stage, oldest first."""
+    with store.reading() as database:
+        rows = database.rows("SELECT name FROM segments WHERE is_updated AND is_linked AND is_indexed")
+    finished = {row["name"] for row in rows}
+    return [segment for segment in segments_on_disk(store) if segment.name not in finished]
