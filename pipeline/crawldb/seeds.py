@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from cobnut.pipeline import hooks
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.registry import provided
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.policy import NOT_INCLUDED, url_policy
@@ -54,7 +55,7 @@ class SeedReader:
         """The seeds in a file, or in the files of a folder. Other lines, such as a title, are reported and skipped."""
         found = skipped = 0
         for file in _seed_files(path):
-            for number, line in enumerate(_LINE.finditer(_text(file)), 1):
+            for number, line in enumerate(_LINE.finditer(decode_text(file.read_bytes())), 1):
                 try:
                     if seed := self._line(line[0]):
                         found += 1
@@ -113,10 +114,6 @@ def _seed_files(path: Path) -> list[Path]:
     if not path.exists():
         raise CobnutError(f"There is no seed file or folder {path}.")
     return sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
-
-
-def _text(file: Path) -> str:
-    return decode(file.read_bytes())
 
 
 def _unquoted(item: str) -> str:

@@ -17,6 +17,10 @@ from cobnut.pipeline.execution.messages import Counts, Failed, Returned
 class WorkerDiedError(Exception):
     """The process ended in mid-call."""
 
+    def __init__(self, status: int) -> None:
+        super().__init__(f"exit status {status}")
+        self.status = status
+
 
 class WorkerProcess:
     def __init__(self) -> None:
@@ -32,6 +36,10 @@ class WorkerProcess:
                 start_new_session=True,  # Ctrl-C reaches the parent alone, which stops its workers in good order.
             )
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def start(self, function: Callable[[Any, Any], object], argument: object) -> None:
         """Begin `function(argument, watch)`."""
         with suppress(ConnectionError):  # `receive` reports the death.
@@ -43,7 +51,7 @@ class WorkerProcess:
             message: Counts | Returned | Failed = self.connection.recv()
         except (EOFError, OSError):
             self.kill()
-            raise WorkerDiedError(f"exit status {self._process.returncode}") from None
+            raise WorkerDiedError(self._process.returncode) from None
         return message
 
     def ask_to_stop(self) -> None:

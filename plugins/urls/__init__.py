@@ -6,7 +6,7 @@ from cobnut.pipeline.hooks import hookimpl
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.interfaces import UrlFilter, UrlNormalizer
 from cobnut.plugins.urls.filters import excluding, repeat_limit
-from cobnut.plugins.urls.normalizers import dropping_parameters, drop_credentials, merge_slashes, standard_escapes
+from cobnut.plugins.urls.normalizers import drop_credentials, dropping_parameters, merge_slashes, standard_escapes
 
 
 @hookimpl
