@@ -33,9 +33,11 @@ class Parsed:
     date: datetime | None = None
     language: str | None = None  # Detected from the text if None.
     links: list[Link] = field(default_factory=list)
+    nofollow_links: list[Link] = field(default_factory=list)  # Recorded, but not followed.
     base_url: str | None = None  # What links are relative to, if not the source's URL.
     canonical: str | None = None
     noindex: bool = False
+    nofollow: bool = False
     noarchive: bool = False
     needs_javascript: bool = False
     metadata: dict[str, str] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""The installed parsers and sub-crawlers, by the type that each takes."""
+"""The installed parsers and sub-crawlers, by the type that each takes, and the parse filters."""
 
 from functools import lru_cache
 
@@ -13,6 +13,7 @@ class Readers:
         parsers, sub_crawlers = provided(hooks.parsers, settings), provided(hooks.sub_crawlers, settings)
         self.parsers = {name: each for each in reversed(parsers) for name in each.content_types}
         self.sub_crawlers = {name: each for each in reversed(sub_crawlers) for name in each.content_types}
+        self.filters = provided(hooks.parse_filters, settings)
         self.types = frozenset(self.parsers).union(self.sub_crawlers if settings.parse.open_archives else ())
 
 

@@ -46,8 +46,11 @@ PARSE_DATA = pa.schema(
     ]
 )
 
-# The same rows as PARSE_DATA.
+# The same rows as PARSE_DATA. `main_text` is null if it is all of `text`.
 PARSE_TEXT = pa.schema([*_KEY, ("text", pa.large_string()), ("main_text", pa.large_string())])
 
 # The same rows as FETCHER_OUTPUT.
 FETCHER = pa.schema([*FETCHER_OUTPUT, ("parse_status", pa.string()), ("parse_reason", pa.string())])
+
+# The two intermediates. `weight` is about a row's size in bytes, by which rows are grouped to bound memory.
+PARSED = pa.schema([*PARSE_DATA, *list(PARSE_TEXT)[len(_KEY) :], ("weight", pa.int64())])

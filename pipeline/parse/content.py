@@ -1,0 +1,94 @@
+"""Reads what fetch stored."""
+
+import hashlib
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from email.message import Message
+from functools import partial
+from io import BufferedIOBase, BytesIO
+from pathlib import Path
+from typing import BinaryIO, cast
+from urllib.parse import unquote
+
+import pyarrow.parquet as pq
+
+from cobnut.pipeline.parse.detection import detect_type
+from cobnut.pipeline.parse.interfaces import Source
+from cobnut.pipeline.parse.media_types import SITEMAP, split_header
+from cobnut.pipeline.storage.segment import Segment, Sequence
+
+_BATCH_ROWS = 256
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """A row of the `content` sequence."""
+
+    entry: int
+    url: str
+    base_url: str
+    kind: str
+    content_type: str | None
+    metadata: dict[str, str]
+    body: bytes | Path
+
+    def open(self) -> BinaryIO:
+        return self.body.open("rb") if isinstance(self.body, Path) else BytesIO(self.body)
+
+    def source(self, stream: BinaryIO, taken: Container[str]) -> Source:
+        """As a parser gets it, with the stream from `open`."""
+        name = self.name
+        content_type = SITEMAP if self.kind == "sitemap" else detect_type(stream, name, self.content_type, taken)
+        return Source(
+            self.url, name, content_type, split_header(self.content_type)[1], self.metadata, self.size, stream
+        )
+
+    @property
+    def md5(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(
+                cast(BufferedIOBase, stream), partial(hashlib.md5, usedforsecurity=False)
+            ).hexdigest()
+
+    @property
+    def size(self) -> int:
+        return self.body.stat().st_size if isinstance(self.body, Path) else len(self.body)
+
+    @property
+    def name(self) -> str:
+        """The name that a browser would save it under."""
+        name = unquote(self.url.partition("?")[0].rpartition("/")[2])
+        if disposition := self.metadata.get("content-disposition"):
+            headers = Message()
+            headers["content-disposition"] = disposition
+            name = (headers.get_filename() or name).replace("\\", "/").rpartition("/")[2]
+        return name
+
+
+def read_content(segment: Segment) -> Iterator[Content]:
+    """Every fetched file of a segment, a few at a time."""
+    for part in segment.parts(Sequence.CONTENT):
+        yield from read_content_part(part)
+
+
+def read_content_part(part: Path) -> Iterator[Content]:
+    with pq.ParquetFile(part) as file:
+        for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+            for row in batch.to_pylist():
+                yield Content(
+                    entry=row["entry"],
+                    url=row["url"],
+                    base_url=row["base_url"] or row["url"],
+                    kind=row["kind"],
+                    content_type=row["content_type"],
+                    metadata=dict(row["metadata"] or ()),
+                    body=part.with_name(row["blob"]) if row["blob"] else row["body"] or b"",
+                )
+
+
+def find_content(segment: Segment, entry: int) -> Content | None:
+    for part in segment.parts(Sequence.CONTENT):
+        with pq.ParquetFile(part) as file:
+            if entry in file.read(["entry"])["entry"].to_pylist():
+                return next(content for content in read_content_part(part) if content.entry == entry)
+    return None

@@ -1,0 +1,23 @@
+"""What a document asks of robots, in a meta element or an X-Robots-Tag header."""
+
+import re
+
+from cobnut.pipeline.parse.interfaces import Parsed
+
+_NAMED = re.compile(r"\s*([\w.-]+)\s*:(.*)")
+_WITH_VALUE = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
+
+
+def obey(rules: str, agent: str, parsed: Parsed) -> None:
+    """Mark `parsed` by rules such as `noarchive, otherbot: noindex, nofollow`. A name holds to its line's end."""
+    for line in rules.lower().splitlines():
+        is_ours = True
+        for rule in line.split(","):
+            if named := _NAMED.match(rule):
+                if named[1] in _WITH_VALUE:
+                    continue
+                is_ours, rule = named[1] in (agent.lower(), "robots"), named[2]
+            words = set(re.split(r"[\s;]+", re.sub(r":\s*", ":", rule))) if is_ours else set()
+            parsed.noindex |= bool(words & {"noindex", "none"})
+            parsed.nofollow |= bool(words & {"nofollow", "none"})
+            parsed.noarchive |= "noarchive" in words

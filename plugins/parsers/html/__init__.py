@@ -1,0 +1,59 @@
+"""HTML pages."""
+
+import turbohtml
+from turbohtml import Document
+
+from cobnut.pipeline.parse import media_types
+from cobnut.pipeline.parse.decoding import known_charset
+from cobnut.pipeline.parse.interfaces import Parsed, Source
+from cobnut.pipeline.parse.robots import obey
+from cobnut.pipeline.settings import Settings
+from cobnut.plugins.parsers.html.article import is_article, read_article
+from cobnut.plugins.parsers.html.head import Head
+from cobnut.plugins.parsers.html.links import add_links
+from cobnut.plugins.parsers.html.selection import SiteSelectors
+from cobnut.plugins.parsers.html.text import add_text, is_script_shell, text_less_furniture
+
+
+class HtmlParser:
+    content_types = (media_types.HTML,)
+
+    def __init__(self, settings: Settings) -> None:
+        self._agent = settings.fetch.agent.lower()
+        self._selectors = SiteSelectors(settings.parse)
+
+    def parse(self, source: Source) -> Parsed:
+        document = parse_markup(source.stream.read(), source.charset)
+        head = Head(document)
+        parsed = head.describe()
+        for rules in head.all("robots", self._agent):
+            obey(rules, self._agent, parsed)
+        add_links(document, parsed)
+        parsed.needs_javascript = is_script_shell(document, parsed)
+
+        # From here on, each step changes the tree.
+        is_narrowed = self._selectors.apply(document, source.url)
+        if is_article(document, head):
+            read_article(document, parsed)
+        add_text(document, parsed)
+        parsed.main_text = None if is_narrowed else parsed.main_text or text_less_furniture(document)
+        return parsed
+
+
+def read_html(markup: str | bytes, charset: str | None = None) -> Parsed:
+    """The text, links and metadata of HTML that is part of another format, such as a chapter or a message."""
+    document = parse_markup(markup, charset)
+    parsed = Head(document).describe()
+    add_links(document, parsed)
+    add_text(document, parsed)
+    return parsed
+
+
+def parse_markup(markup: str | bytes, charset: str | None) -> Document:
+    return turbohtml.parse(
+        markup,
+        encoding=known_charset(charset),
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )

@@ -1,0 +1,52 @@
+"""The links of a page that can lead to documents. Images, scripts and style sheets cannot."""
+
+from turbohtml import Document, Element
+
+from cobnut.pipeline.parse import media_types
+from cobnut.pipeline.parse.interfaces import Parsed
+from cobnut.pipeline.urls.records import Link, LinkKind
+
+MAX_REDIRECT_SECONDS = 30  # A page that waits longer before it moves on is there to be read.
+
+_TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+_PAGE_RELATIONS = {"canonical", "next", "prev"}
+
+
+def add_links(document: Document, parsed: Parsed) -> None:
+    if base := document.select_one("base[href]"):
+        parsed.base_url = base.attr("href")
+    if (refresh := document.meta_refresh()) and refresh[1]:
+        seconds, href = refresh
+        parsed.links.append(Link(href, kind=LinkKind.REDIRECT if seconds <= MAX_REDIRECT_SECONDS else LinkKind.LINK))
+    _add_related(document, parsed)
+    for element in document.iter_elements(_TARGETS):
+        href = element.attr(_TARGETS[element.tag])
+        if href and not href.startswith("#"):
+            is_nofollow = (relations := element.attr("rel")) and "nofollow" in _words(relations)
+            (parsed.nofollow_links if is_nofollow else parsed.links).append(Link(href, _anchor(element)))
+
+
+def _add_related(document: Document, parsed: Parsed) -> None:
+    canonicals = set()
+    for element in document.select("link[rel][href]"):
+        href, relations = element.attr("href") or "", _words(element.attr("rel") or "")
+        media_type = media_types.split_header(element.attr("type"))[0]
+        if "sitemap" in relations or ("alternate" in relations and media_type in (media_types.RSS, media_types.ATOM)):
+            parsed.links.append(Link(href, kind=LinkKind.SITEMAP))
+        elif relations & _PAGE_RELATIONS or ("alternate" in relations and element.attr("hreflang")):
+            parsed.links.append(Link(href))
+        if "canonical" in relations and element.closest("head"):  # In the body, a visitor may have written it.
+            canonicals.add(href.strip())
+    if len(canonicals) == 1:  # A page that names two has not made up its mind.
+        parsed.canonical = canonicals.pop()
+
+
+def _anchor(element: Element) -> str:
+    if element.tag == "a" and (text := element.text.strip()):
+        return text
+    labelled = element.select_one("img[alt]") or element
+    return labelled.attr("alt") or element.attr("aria-label") or element.attr("title") or ""
+
+
+def _words(relations: str) -> set[str]:
+    return set(relations.lower().replace(",", " ").split())
