@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.admission import reconsider
 from cobnut.pipeline.crawldb.queues import split_by_queue
-from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.fetch.records import FETCHLIST
 from cobnut.pipeline.storage.catalogue import new_segment, reconcile, register
 from cobnut.pipeline.storage.database import Database
@@ -55,8 +54,6 @@ def view_due(store: Store, database: Database, due_by: datetime) -> None:
 
 def describe_fetch_list(segment: Segment) -> FetchListReport:
     parts = segment.parts(Sequence.FETCHLIST)
-    if not parts:
-        raise CobnutError(f"There is no segment {segment.name} in {segment.path.parent}.")
     hosts = pa.concat_tables(pq.ParquetFile(part).read(["host"]) for part in parts)["host"]
     return FetchListReport(urls=len(hosts), hosts=len(hosts.unique()), parts=len(parts))
 

@@ -31,12 +31,11 @@ class InjectReport:
     new: int
 
 
-def inject(store: Store, seeds: Iterable[Seed], *, now: datetime) -> InjectReport:
+def inject(store: Store, seeds: pa.Table, *, now: datetime) -> InjectReport:
     """New URLs are due at once. Known ones become seeds, and keep their history."""
-    given = _table(seeds)
     limits = store.settings.crawldb
     with store.exclusive(), store.writing() as database:
-        database.connection.register("given", given)
+        database.connection.register("given", seeds)
         [counts] = database.rows(
             SQL / "inject.sql",
             now=now,
@@ -48,7 +47,8 @@ def inject(store: Store, seeds: Iterable[Seed], *, now: datetime) -> InjectRepor
     return InjectReport(**counts)
 
 
-def _table(seeds: Iterable[Seed]) -> pa.Table:
+def seed_table(seeds: Iterable[Seed]) -> pa.Table:
+    """Reads all the seeds, so that a bad one is found before any is injected."""
     batches, remaining = [], iter(seeds)
     while batch := list(islice(remaining, _BATCH)):
         columns = [[getattr(seed, name) for seed in batch] for name in _SEED.names]

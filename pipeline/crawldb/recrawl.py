@@ -20,12 +20,13 @@ def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_day
         )
 
 
-def next_resumption(store: Store, *, due_by: datetime) -> datetime | None:
+def next_resumption(store: Store, *, now: datetime, due_by: datetime) -> datetime | None:
     """When the first paused host that has URLs due may be asked again."""
     with store.reading() as database:
         view_due(store, database, due_by)
         resumes: datetime | None = database.value(
             """SELECT min(paused_until) FROM hosts SEMI JOIN due USING (host)
-            WHERE coalesce(given_up_until <= paused_until, true)"""
+            WHERE paused_until > $now AND coalesce(given_up_until <= paused_until, true)""",
+            now=now,
         )
     return resumes

@@ -1,14 +1,12 @@
 """Reads seeds as people type them and save them."""
 
 import logging
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
-from urllib.parse import unquote
 
 from cobnut.pipeline import hooks
 from cobnut.pipeline.errors import CobnutError
@@ -16,10 +14,10 @@ from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.registry import provided
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.policy import NOT_INCLUDED, url_policy
+from cobnut.pipeline.urls.typed import is_url, local_path, typed_url
 
 log = logging.getLogger(__name__)
 
-_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://|(file):", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"[^/]*//[^/?#]*@")
 _HOST_NAME = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
@@ -41,17 +39,23 @@ class Seed:
 
 class SeedReader:
     def __init__(self, settings: Settings) -> None:
+        self._settings = settings
         self._policy = url_policy(settings)
         self._schemes = {scheme for protocol in provided(hooks.protocols, settings) for scheme in protocol.schemes}
 
-    def typed(self, text: str | Path) -> Seed:
+    def read(self, typed: Iterable[str | Path], seed_file: Path | None = None) -> Iterator[Seed]:
+        yield from map(self._typed, typed)
+        if seed_file:
+            yield from self._listed(seed_file.expanduser())
+
+    def _typed(self, text: str | Path) -> Seed:
         """A URL, or the path of a file or folder. Raises CobnutError if it is neither."""
         try:
-            return Seed(self._url(str(text).strip() if _SCHEME.match(str(text).strip()) else _file_url(str(text))))
+            return Seed(self._url(str(text)))
         except ValueError as error:
             raise CobnutError(f"Bad seed: {error}.") from None
 
-    def listed(self, path: Path) -> Iterator[Seed]:
+    def _listed(self, path: Path) -> Iterator[Seed]:
         """The seeds in a file, or in the files of a folder. Other lines, such as a title, are reported and skipped."""
         found = skipped = 0
         for file in _seed_files(path):
@@ -73,37 +77,30 @@ class SeedReader:
         fields = [text for item in _SEPARATOR.split(line.partition(" #")[0]) if (text := _unquoted(item))]
         if not fields or fields[0].startswith("#"):
             return None
-        if any(_SCHEME.match(item) for item in fields[1:]) or _SECOND_URL.search(fields[0]):
+        if any(map(is_url, fields[1:])) or _SECOND_URL.search(fields[0]):
             raise ValueError("it holds several URLs; write one on each line")
-        seed = Seed(self._url(_file_url(fields[0]) if fields[0].startswith(("/", "~")) else fields[0]))
+        if not (is_url(fields[0]) or fields[0].startswith(("/", "~"))):
+            raise ValueError(f"{fields[0][:200]!r} is not a URL{_scheme_hint(fields[0])}")
+        seed = Seed(self._url(fields[0]))
         for key, equals, value in (item.partition("=") for item in fields[1:]):
             if equals:
                 _set(seed, key.strip(), value.strip())
         return seed
 
     def _url(self, text: str) -> str:
-        if not _SCHEME.match(text):
-            raise ValueError(f"{text[:200]} is not a URL{_scheme_hint(text)}")
         if _CREDENTIALS.match(text):
             raise ValueError("the URL holds a user name or password; give those as settings, which keep them secret")
         try:
-            url = self._policy.normalize(text)
-        except ValueError:
-            raise ValueError(f"{text[:200]} is not a valid URL") from None
+            url = typed_url(text, self._settings)
+        except CobnutError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+        if url.startswith("file:") and not (text and local_path(url).exists()):
+            raise ValueError(f"{text[:200]!r} is neither a web URL nor an existing file or folder{_scheme_hint(text)}")
         if (scheme := url.partition(":")[0]) not in self._schemes:
             raise ValueError(f"{scheme}: URLs cannot be fetched, only {', '.join(sorted(self._schemes))}")
-        if scheme == "file":
-            url = self._policy.normalize(_file_url(unquote(url.removeprefix("file://"), errors="surrogateescape")))
         if (refusal := self._policy.refusal(url)) not in (None, NOT_INCLUDED):
             raise ValueError(f"{url[:200]} is refused: {refusal}")
         return url
-
-
-def _file_url(text: str) -> str:
-    path = Path(os.path.expanduser(text)).resolve()  # noqa: PTH111 (Path.expanduser raises for an unknown user)
-    if not text.strip() or not path.exists():
-        raise ValueError(f"{text!r} is not a URL, and there is no such file or folder{_scheme_hint(text)}")
-    return path.as_uri().removesuffix("/") + ("/" if path.is_dir() else "")
 
 
 def _scheme_hint(text: str) -> str:

@@ -1,6 +1,6 @@
-"""Writes the Parquet parts of a sequence."""
+"""Writes and reads the Parquet parts of a sequence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
@@ -17,3 +17,10 @@ def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch |
             writer.write(batch.select(schema.names).cast(schema))
             rows += batch.num_rows
     return rows
+
+
+def row_groups(path: Path) -> Iterator[pa.Table]:
+    """A part in the pieces in which it was written, each of which fits in memory."""
+    with pq.ParquetFile(path) as part:
+        for number in range(part.num_row_groups):
+            yield part.read_row_group(number)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "cobnut.toml"
+_CRAWLDB_FILE = "crawldb/crawl.duckdb"
 _SQL = Path(__file__).parent
 
 
@@ -37,15 +38,19 @@ class Store:
         """The crawl in `root`, under its cobnut.toml and then `overrides`."""
         root = Path(root).expanduser().resolve()
         store = cls(root, read_settings(root / SETTINGS_FILE).changed(overrides or {}))
-        if not store.crawldb_file.is_file():
+        if not cls.exists(root):
             if not create:
                 raise CobnutError(f"There is no crawl in {root}. Start one with `cobnut crawl URL`, or give --dir.")
             store._create()
         return store
 
+    @staticmethod
+    def exists(root: Path) -> bool:
+        return (root.expanduser() / _CRAWLDB_FILE).is_file()
+
     @property
     def crawldb_file(self) -> Path:
-        return self.root / "crawldb" / "crawl.duckdb"
+        return self.root / _CRAWLDB_FILE
 
     @property
     def segments_folder(self) -> Path:

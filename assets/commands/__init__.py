@@ -1,0 +1,1 @@
+"""The commands that drive Dagster: `crawl`, `demo` and `ui`."""

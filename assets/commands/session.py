@@ -1,0 +1,79 @@
+"""One `cobnut crawl`: checks what the user gave, then runs a Dagster job for each round."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import dagster as dg
+
+from cobnut.assets.crawldb import crawldb
+from cobnut.assets.instance import close_abandoned_runs, open_instance
+from cobnut.assets.jobs import SegmentRunner
+from cobnut.assets.partitions import sync_partitions
+from cobnut.pipeline.cli.progress import Progress
+from cobnut.pipeline.crawl import Crawl
+from cobnut.pipeline.crawldb.inject import inject, seed_table
+from cobnut.pipeline.crawldb.seeds import SeedReader
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.reports.status import Status, count_due
+from cobnut.pipeline.settings.file import read_settings, save_settings
+from cobnut.pipeline.storage.segment import Segment
+from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    rounds: int
+    requests: int
+    seconds: float
+
+
+def run_crawl(
+    directory: Path,
+    saved: Mapping[str, object],
+    seeds: Sequence[str],
+    seed_file: Path | None = None,
+    *,
+    top_n: int | None = None,
+    rounds: int | None = None,
+    refresh: bool = False,
+    adddays: float = 0,
+    confirm_gone: bool = False,
+    no_clean: bool = False,
+) -> Outcome:
+    # Bad input is refused before anything is written.
+    settings = read_settings(directory.expanduser() / SETTINGS_FILE).changed(saved)
+    given = seed_table(SeedReader(settings).read(seeds, seed_file))
+    if not given.num_rows and not Store.exists(directory):
+        raise CobnutError(f"There is no crawl in {directory} to resume. Give a URL, a folder or --seeds FILE.")
+
+    progress = Progress()
+    crawl = Crawl(directory, {**saved, **({"generate.top.n": top_n} if top_n else {})}, on_counts=progress.add)
+    store = crawl.store
+    tags = {"cobnut/crawl": str(store.root)}
+    with crawl, store.exclusive(), progress.shown(), open_instance(store) as instance:
+        save_settings(store.root / SETTINGS_FILE, saved)
+        close_abandoned_runs(instance, tags)
+        if given.num_rows:
+            report = inject(store, given, now=datetime.now(UTC))
+            instance.report_runless_asset_event(dg.AssetMaterialization(crawldb.key, metadata=vars(report)))
+        run_job = SegmentRunner(crawl, instance, no_clean=no_clean, tags=tags)
+
+        def process(segment: Segment) -> None:
+            with progress.round(count_due(store, now=datetime.now(UTC))):
+                run_job(segment)
+
+        try:
+            status = crawl.run(
+                rounds=rounds, refresh=refresh, add_days=adddays, confirm_gone=confirm_gone, process=process
+            )
+        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            log.warning("Stopped. Nothing is lost: the same command goes on from here.")
+            raise KeyboardInterrupt from None
+        sync_partitions(instance, store)
+    return Outcome(status, progress.rounds, progress.done, round(progress.seconds, 2))

@@ -1,0 +1,60 @@
+"""Shows a crawl's progress on standard error: one live line on a terminal, and plain lines anywhere else."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+
+from rich.console import Console
+from rich.text import Text
+
+_PLAIN_SECONDS = 10
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._totals: Counter[str] = Counter()
+        self._started = self._printed = time.monotonic()
+        self._line = self._console.status("Starting")
+        self._due = self._done_before = 0
+        self.rounds = 0
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        with self._line if self._console.is_interactive else nullcontext():
+            yield
+
+    @contextmanager
+    def round(self, due: int) -> Iterator[None]:
+        self.rounds += 1
+        self._due, self._done_before = due, self.done
+        self.add({})
+        yield
+        self._print()
+
+    def add(self, counts: Mapping[str, int]) -> None:
+        self._totals.update(counts)
+        self._line.update(Text(self._describe()))
+        if time.monotonic() - self._printed > _PLAIN_SECONDS:
+            self._print()
+
+    @property
+    def done(self) -> int:
+        return self._totals["fetched"] + self._totals["failed"]
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def _describe(self) -> str:
+        queue = max(0, self._due - (self.done - self._done_before))
+        return (
+            f"Round {self.rounds}: {self._totals['fetched']:,} fetched, {self._totals['failed']:,} errors, "
+            f"{queue:,} in the queue, {self._totals['indexed']:,} indexed, {self.done / self.seconds:,.1f} pages/s"
+        )
+
+    def _print(self) -> None:
+        self._printed = time.monotonic()
+        if not self._console.is_interactive:
+            self._console.out(self._describe(), highlight=False)

@@ -1,0 +1,88 @@
+"""The Python API: one crawl, its workers, and what can be done with it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+from cobnut.pipeline import cycle
+from cobnut.pipeline.crawldb.inject import InjectReport, inject, seed_table
+from cobnut.pipeline.crawldb.recrawl import bring_forward
+from cobnut.pipeline.crawldb.seeds import SeedReader
+from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.reports.query import query
+from cobnut.pipeline.reports.status import Status, crawl_status
+from cobnut.pipeline.reports.why import Story, story_of
+from cobnut.pipeline.storage.segment import Segment
+from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.upkeep.forget import ForgetReport, forget
+
+Seeds = str | Path | Iterable[str | Path]
+
+
+class Crawl:
+    """A crawl in a folder, which is made if need be. `settings` go by the names that `-D` takes, and are not saved.
+
+    Use it in a `with` block, or call `close`, to end its worker processes.
+    """
+
+    def __init__(
+        self,
+        directory: Path | str,
+        settings: Mapping[str, object] | None = None,
+        *,
+        on_counts: Callable[[Mapping[str, int]], None] = lambda _: None,
+    ) -> None:
+        self.store = Store.open(directory, settings, create=True)
+        self.executor = LocalExecutor(self.store.settings.runtime.workers, on_counts)
+
+    def inject(self, seeds: Seeds = (), *, seed_file: Path | str | None = None) -> InjectReport:
+        """Add URLs and paths, and those listed in a seed file or a folder of such files."""
+        typed = [seeds] if isinstance(seeds, str | Path) else seeds
+        given = SeedReader(self.store.settings).read(typed, Path(seed_file) if seed_file else None)
+        return inject(self.store, seed_table(given), now=datetime.now(UTC))
+
+    def run(
+        self,
+        seeds: Seeds = (),
+        *,
+        rounds: int | None = None,
+        refresh: bool = False,
+        add_days: float = 0,
+        confirm_gone: bool = False,
+        process: Callable[[Segment], object] | None = None,
+    ) -> Status:
+        """Crawl until nothing is due, as `cobnut crawl` does. `process` stands in for the stages of a round."""
+        process = process or partial(cycle.process_segment, self.store, executor=self.executor)
+        with self.store.exclusive():
+            if seeds:
+                self.inject(seeds)
+            started = datetime.now(UTC)
+            bring_forward(self.store, now=started, refresh=refresh, add_days=add_days)
+            for segment in islice(cycle.due_segments(self.store, self.executor, due_by=started), rounds):
+                process(segment)
+            cycle.finish(self.store, self.executor, confirm_gone=confirm_gone)
+        return self.status()
+
+    def sql(self, statement: str) -> list[dict[str, Any]]:
+        return query(self.store, statement).dicts()
+
+    def status(self) -> Status:
+        return crawl_status(self.store, now=datetime.now(UTC))
+
+    def why(self, url: str) -> Story:
+        return story_of(self.store, url, now=datetime.now(UTC))
+
+    def forget(self, url_or_host: str) -> ForgetReport:
+        return forget(self.store, url_or_host, self.executor)
+
+    def close(self) -> None:
+        self.executor.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Questions about a crawl. Nothing here changes it."""

@@ -1,0 +1,22 @@
+SELECT
+    count(*) AS urls,
+    coalesce(histogram(status), MAP {}) AS by_status,
+    count(DISTINCT host) AS hosts,
+    (SELECT count(*) FROM current_versions WHERE is_searchable AND duplicate_of IS NULL) AS documents,
+    (SELECT count(*) FROM current_versions WHERE is_searchable AND duplicate_of IS NOT NULL) AS duplicates,
+    (SELECT count(*) FROM segments) AS segments,
+    count(*) FILTER (barred IS NULL AND next_fetch_at <= $now) AS due,
+    min(next_fetch_at) FILTER (barred IS NULL AND next_fetch_at > $now) AS next_due,
+    (SELECT count(*) FROM refused WHERE reason ^@ 'out of scope') AS out_of_scope,
+    EXISTS (
+        FROM pages
+        WHERE is_seed AND CASE
+            WHEN next_fetch_at <= $now THEN host NOT IN (SELECT host FROM hosts WHERE given_up_until > $now)
+                AND coalesce(outcome NOT IN ('fetch_retry', 'fetch_denied'), true)
+            -- A 404 that leaves nothing to search is a mistyped seed; a robots rule has no code, and is an answer.
+            WHEN outcome = 'fetch_gone' THEN code IS NULL OR EXISTS (FROM versions)
+            WHEN outcome = 'fetch_redir_perm' THEN redirect_to NOT IN (SELECT url FROM pages WHERE is_seed)
+            ELSE outcome NOT IN ('fetch_retry', 'fetch_denied')
+        END
+    ) AS has_reached_seed
+FROM pages;

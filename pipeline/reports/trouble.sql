@@ -1,0 +1,42 @@
+WITH
+documents AS (FROM current_versions),
+cases AS (
+    SELECT host, reason, url FROM pages WHERE reason IS NOT NULL
+    UNION ALL
+    SELECT host, reason, url FROM documents WHERE reason IS NOT NULL AND url <> page_url
+    UNION ALL
+    SELECT host, barred, url FROM pages WHERE barred IS NOT NULL
+    UNION ALL
+    -- A link out of scope is no trouble, unless it is where a seed has gone.
+    SELECT host_of(from_url), 'links not followed: ' || reason, url FROM refused WHERE NOT reason ^@ 'out of scope'
+    UNION ALL
+    SELECT p.host, 'a seed redirects out of scope; give its target as a seed', r.url
+    FROM pages p JOIN refused r ON r.url = p.redirect_to
+    WHERE p.is_seed AND r.reason ^@ 'out of scope'
+    UNION ALL
+    SELECT host, 'waiting: ' || h.reason, url
+    FROM pages JOIN hosts h USING (host)
+    WHERE greatest(paused_until, given_up_until) > $now AND h.reason IS NOT NULL AND next_fetch_at <= $now
+    UNION ALL
+    SELECT host, 'empty without JavaScript, which Cobnut does not run', url FROM documents WHERE needs_javascript
+    UNION ALL
+    SELECT
+        host,
+        CASE held_for
+            WHEN 'gone' THEN 'many pages vanished at once'
+            WHEN 'collapsed' THEN 'many pages turned into one, such as a login page'
+            ELSE 'the new version is unreadable'
+        END || '; old copies kept (crawl --confirm-gone drops them)',
+        url
+    FROM documents
+    WHERE held_since IS NOT NULL AND url = page_url
+    UNION ALL
+    SELECT host, 'searchable, but its segment was deleted (crawl --refresh stores it again)', url
+    FROM documents
+    WHERE is_searchable AND segment NOT IN (SELECT unnest($on_disk::VARCHAR[]))
+)
+SELECT host, reason, count(*) AS urls, min(url) AS example
+FROM cases
+GROUP BY ALL
+ORDER BY urls DESC, host, reason
+LIMIT 1000;

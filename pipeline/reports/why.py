@@ -1,0 +1,138 @@
+"""One URL's story, in plain words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.urls.policy import url_policy
+from cobnut.pipeline.urls.typed import typed_url
+
+Row = dict[str, Any]
+
+_MAX_SOURCES = 5
+_OUTCOMES = {
+    "fetch_success": "It was fetched",
+    "fetch_notmodified": "It was checked and found unchanged",
+    "fetch_redir_temp": "It answered with a temporary redirect",
+    "fetch_redir_perm": "It answered with a permanent redirect",
+    "fetch_gone": "It was found to be gone or closed to crawlers",
+    "fetch_retry": "Fetching it failed",
+    "fetch_denied": "It could not be fetched",
+    "fetch_skipped": "It was passed over",
+}
+
+
+@dataclass(frozen=True)
+class Story:
+    url: str
+    status: str
+    """A crawldb or parse status, `refused` or `unknown`."""
+    reason: str | None
+    is_indexed: bool
+    linked_from: list[str]
+    sentences: list[str]
+
+
+def story_of(store: Store, text: str, *, now: datetime) -> Story:
+    with store.reading() as database:
+        # A member's URL, or a malformed link, is stored as it is.
+        is_exact = _row(database, "current_versions", text) or _row(database, "refused", text)
+        url = text if is_exact else typed_url(text, store.settings)
+        page, refused, version = (_row(database, table, url) for table in ("pages", "refused", "current_versions"))
+        sources = _sources(database, url)
+        [host] = database.rows("FROM hosts WHERE host = host_of($url)", url=url) or [{}]
+        is_merged = database.value("SELECT is_indexed FROM segments WHERE name = $name", name=version.get("segment"))
+    is_indexed = bool(version) and version["is_searchable"] and not version["duplicate_of"] and is_merged is not False
+    sentences = [*_origin(page, version, sources)]
+    if page:
+        sentences += [*_last_fetch(page), *_next_fetch(page, host, store, now)]
+    elif refused:
+        sentences.append(f"It was left out: {refused['reason']}.")
+    elif not version:
+        sentences += _unknown(url_policy(store.settings).refusal(url))
+    sentences += _indexing(version, is_indexed)
+    known = page or version or refused
+    status = known.get("status", "refused" if refused else "unknown")
+    return Story(url, status, known.get("reason"), is_indexed, sources[:100], sentences)
+
+
+def _row(database: Database, table: str, url: str) -> Row:
+    return next(iter(database.rows("FROM query_table($table) WHERE url = $url", table=table, url=url)), {})
+
+
+def _sources(database: Database, url: str) -> list[str]:
+    found = database.run(
+        """SELECT from_url FROM links WHERE to_url = $url
+        UNION SELECT url FROM pages WHERE redirect_to = $url
+        UNION SELECT from_url FROM refused WHERE url = $url
+        ORDER BY ALL""",
+        url=url,
+    )
+    return [source for (source,) in found.fetchall()]
+
+
+def _origin(page: Row, version: Row, sources: list[str]) -> Iterator[str]:
+    if page.get("is_seed"):
+        yield "It is a seed."
+    elif version and not page:
+        yield f"It is a file inside {version['page_url']}."
+    if sources:
+        more = f" and {len(sources) - _MAX_SOURCES:,} more" if len(sources) > _MAX_SOURCES else ""
+        yield f"It is linked from {', '.join(sources[:_MAX_SOURCES])}{more}"
+
+
+def _last_fetch(page: Row) -> Iterator[str]:
+    if not page["fetched_at"]:
+        yield "It has not been fetched yet."
+        return
+    reason = f": {page['reason']}" if page["reason"] else ""
+    yield f"{_OUTCOMES[page['outcome']]} on {_time(page['fetched_at'])}{reason}."
+    if page["redirect_to"]:
+        yield f"It leads to {page['redirect_to']}"
+    if page["retries"] > 1:
+        yield f"It has failed {page['retries']} times in a row."
+
+
+def _next_fetch(page: Row, host: Row, store: Store, now: datetime) -> Iterator[str]:
+    resumes = max(filter(None, (host.get("paused_until"), host.get("given_up_until"), now)))
+    if page["barred"]:
+        yield f"It is no longer fetched: {page['barred']}."
+    elif page["next_fetch_at"] > now:
+        yield f"It is next due on {_time(page['next_fetch_at'])}; `cobnut crawl --refresh` checks it now."
+    elif resumes > now:
+        yield f"It is due, but its host is left alone until {_time(resumes)}: {host['reason']}."
+    elif not page["fetched_at"] and (budget := store.settings.crawldb.max_pages) >= 0:
+        yield f"It is due, but the crawl stops at {budget:,} pages (--max-pages)."
+    else:
+        yield "It is due: run `cobnut crawl`."
+
+
+def _unknown(refusal: str | None) -> Iterator[str]:
+    yield "The crawl has not come across it: no page that it read links to it, or only with nofollow."
+    yield (
+        f"A link to it would be left out: {refusal}." if refusal else "To add it, give it to `cobnut crawl` as a seed."
+    )
+
+
+def _indexing(version: Row, is_indexed: bool) -> Iterator[str]:
+    if version.get("held_since"):
+        yield "Its old copy is kept until a later crawl, or `cobnut crawl --confirm-gone`, confirms the loss."
+    if version.get("needs_javascript"):
+        yield "It is empty without JavaScript, which Cobnut does not run."
+    if is_indexed:
+        yield "It is in the index."
+    elif not version:
+        yield "It is not in the index."
+    elif version["duplicate_of"]:
+        yield f"It is not in the index, being a duplicate of {version['duplicate_of']}"
+    elif version["is_searchable"]:
+        yield "It is not in the index yet: run `cobnut crawl` to finish its round."
+    else:
+        yield f"It is not in the index: {version['reason'] or 'it only lists or leads to other pages'}."
+
+
+def _time(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"

@@ -1,0 +1,1 @@
+"""Keeps a crawl small, and takes things out of it."""
