@@ -16,7 +16,7 @@ from cobnut.pipeline.storage.segment import Sequence
 
 
 class SeedConfig(dg.Config):
-    seeds: list[str] = []
+    seeds: list[str] = []  # noqa: RUF012 (Pydantic copies it.)
     """URLs, and paths of files or folders."""
     seed_file: str | None = None
     """A file with one URL on each line, or a folder of such files."""

@@ -15,6 +15,8 @@ from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.reports.query import query
 from cobnut.pipeline.reports.status import Status, crawl_status
 from cobnut.pipeline.reports.why import Story, story_of
+from cobnut.pipeline.search.results import Results
+from cobnut.pipeline.search.searcher import Searcher
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.upkeep.forget import ForgetReport, forget
@@ -65,6 +67,10 @@ class Crawl:
                 process(segment)
             cycle.finish(self.store, self.executor, confirm_gone=confirm_gone)
         return self.status()
+
+    def search(self, words: str, limit: int = 10) -> Results:
+        """`Searcher` has more options, and is quicker for many queries."""
+        return Searcher(self.store.root, self.store.settings).search(words, limit)
 
     def sql(self, statement: str) -> list[dict[str, Any]]:
         return query(self.store, statement).dicts()

@@ -4,6 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from cobnut.pipeline import Crawl
 from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.storage.store import Store
 from support.site import Site
@@ -40,6 +41,23 @@ def executor():
     executor = LocalExecutor(workers=2)
     yield executor
     executor.close()
+
+
+@pytest.fixture
+def crawl_with(tmp_path, executor):
+    """Opens the test's crawl under some settings, without a delay and on workers that are running already."""
+
+    def open_crawl(settings=None, folder="crawl"):
+        crawl = Crawl(tmp_path / folder, {"fetcher.server.delay": 0, **(settings or {})})
+        crawl.executor = executor
+        return crawl
+
+    return open_crawl
+
+
+@pytest.fixture
+def crawl(crawl_with):
+    return crawl_with()
 
 
 @pytest.fixture

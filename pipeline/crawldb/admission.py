@@ -45,12 +45,12 @@ def reconsider(database: Database, settings: Settings, now: datetime) -> None:
     if database.value("SELECT 1 FROM refused WHERE reason = $too_deep LIMIT 1", too_deep=TOO_DEEP):
         while database.value(SQL / "shorten_depths.sql"):
             pass
-    urls = database.run(SQL / "doubted.sql", all_pages=rules_changed, final=[MALFORMED, TOO_LONG, FILE_LINK])
+    urls = database.table(SQL / "doubted.sql", all_pages=rules_changed, final=[MALFORMED, TOO_LONG, FILE_LINK])
     refusal = url_policy(settings).refusal
     verdicts = pa.schema([("url", pa.string()), ("refusal", pa.string())])
     batches = [
         pa.record_batch([batch["url"], [refusal(url) for url in batch["url"].to_pylist()]], schema=verdicts)
-        for batch in urls.to_arrow_reader(50_000)
+        for batch in urls.to_batches(50_000)
     ]
     database.connection.register("verdicts", pa.Table.from_batches(batches, verdicts))
     database.run(SQL / "reconsider.sql", not_included=NOT_INCLUDED, url_rules=url_rules(settings))

@@ -60,11 +60,11 @@ def describe_fetch_list(segment: Segment) -> FetchListReport:
 
 def _select(store: Store, database: Database, now: datetime) -> pa.Table:
     limits = store.settings.crawldb
-    return database.run(
+    return database.table(
         SQL / "generate.sql",
         now=now,
         top_n=limits.top_n,
         per_host=limits.per_host if limits.per_host > 0 else None,
         round_seconds=limits.round_seconds,
         delay=store.settings.fetch.delay,
-    ).to_arrow_table()
+    )

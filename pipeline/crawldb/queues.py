@@ -1,7 +1,6 @@
 """Splits a fetch list so that all URLs which share a delay go to one worker."""
 
 import heapq
-import socket
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,12 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pyarrow as pa
 
-from cobnut.pipeline.urls.domains import domain_of
+from cobnut.pipeline.fetch.queues import queue_of
+from cobnut.pipeline.settings.fetch import QueueMode
 
 _RESOLVERS = 32
 
 
-def split_by_queue(urls: pa.Table, mode: str, parts: int) -> Iterator[pa.Table]:
+def split_by_queue(urls: pa.Table, mode: QueueMode, parts: int) -> Iterator[pa.Table]:
     """Adds the columns `entry` and `queue`, and yields up to `parts` tables of about one size, order kept."""
     hosts = urls["host"].combine_chunks().dictionary_encode()
     host_of_row = hosts.indices.to_numpy()
@@ -30,20 +30,11 @@ def split_by_queue(urls: pa.Table, mode: str, parts: int) -> Iterator[pa.Table]:
         yield urls.filter(part_of_row == part)
 
 
-def _queues(hosts: list[str], mode: str) -> list[str]:
-    if mode == "byIP":
-        with ThreadPoolExecutor(_RESOLVERS) as pool:
-            return list(pool.map(_address, hosts))
-    # With a final dot, a name is still the same server.
-    return [domain_of(host) if mode == "byDomain" else host.removesuffix(".") for host in hosts]
-
-
-def _address(host: str) -> str:
-    """The lowest of the host's addresses, which stays the same as DNS rotates them."""
-    try:
-        return min(str(found[4][0]) for found in socket.getaddrinfo(host.strip("[]"), None)) if host else host
-    except (OSError, UnicodeError):
-        return host  # The fetcher will record why it cannot be reached.
+def _queues(hosts: list[str], mode: QueueMode) -> list[str]:
+    if mode != "byIP":
+        return [queue_of(host, mode) for host in hosts]
+    with ThreadPoolExecutor(_RESOLVERS) as pool:
+        return list(pool.map(lambda host: queue_of(host, mode), hosts))
 
 
 def _balance(sizes: Counter[str], parts: int) -> dict[str, int]:

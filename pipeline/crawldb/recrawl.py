@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.generate import view_due
+from cobnut.pipeline.fetch.memory import forget_robots
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.storage.store import Store
 
@@ -18,6 +19,8 @@ def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_day
             added=timedelta(days=add_days),
             parse_rules=rules_digest(store.settings.parse),
         )
+        if refresh or add_days >= 1:
+            forget_robots(store)
 
 
 def next_resumption(store: Store, *, now: datetime, due_by: datetime) -> datetime | None:

@@ -9,7 +9,7 @@ from cobnut.pipeline.urls.domains import domain_of
 
 def add_scopes(database: Database, *, is_given: bool) -> None:
     """Add the folders of the URLs in the temporary table `seeds`."""
-    hosts = database.run("SELECT DISTINCT host FROM seeds").to_arrow_table()["host"]
+    hosts = database.table("SELECT DISTINCT host FROM seeds")["host"]
     if len(hosts):
         domains = pa.table({"host": hosts, "domain": [domain_of(host) for host in hosts.to_pylist()]})
         database.connection.register("domains", domains)

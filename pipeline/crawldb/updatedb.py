@@ -45,7 +45,7 @@ def updatedb(store: Store, segment: Segment, *, now: datetime) -> UpdateReport:
 
 def _discover(database: Database, settings: Settings) -> None:
     """Pass score along the segment's links, and gather the unknown URLs as `candidates`."""
-    givers = database.run(SQL / "outlinks.sql", not_included=NOT_INCLUDED, file_link=FILE_LINK).to_arrow_table()
+    givers = database.table(SQL / "outlinks.sql", not_included=NOT_INCLUDED, file_link=FILE_LINK)
     scoring = provided(hooks.scorings, settings)[0]
     database.connection.register("shares", givers.append_column("share", scoring(givers)))
     database.run(SQL / "discover.sql", too_deep=TOO_DEEP)

@@ -35,6 +35,9 @@ class Database:
         names = [column[0] for column in result.description]
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
+    def table(self, sql: Path | str, /, **parameters: object) -> pa.Table:
+        return self.run(sql, **parameters).to_arrow_table()
+
     def value(self, sql: Path | str, /, **parameters: object) -> Any:
         """The first column of the first row, or None if there is no row."""
         rows = self.run(sql, **parameters).fetchall()

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from cobnut.pipeline.crawldb.dedup import dedup
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.fetch.memory import forget_host
 from cobnut.pipeline.index.stage import finish_index
 from cobnut.pipeline.storage.catalogue import segments_on_disk
 from cobnut.pipeline.storage.database import scratch_database
@@ -37,6 +38,8 @@ def forget(store: Store, target: str, executor: Executor) -> ForgetReport:
             ):
                 raise CobnutError(f"That file is stored inside {archive}, so forget the archive.")
             urls = database.value(Path(__file__).with_suffix(".sql"), pattern=pattern)
+            for row in database.rows("FROM forgotten_hosts"):
+                forget_host(store, row["host"])
         copies = sum(_erase(segment, _entries(store, segment, pattern)) for segment in segments_on_disk(store))
         dedup(store)
         finish_index(store, executor, purge=True)
@@ -59,9 +62,7 @@ def _pattern(target: str, store: Store) -> str:
 def _entries(store: Store, segment: Segment, pattern: str) -> pa.Array:
     with scratch_database(store.settings) as database:
         database.view_parts("fetchlist", [segment.folder(Sequence.FETCHLIST)])
-        return database.run("SELECT entry FROM fetchlist WHERE url ~ $pattern", pattern=pattern).to_arrow_table()[
-            "entry"
-        ]
+        return database.table("SELECT entry FROM fetchlist WHERE url ~ $pattern", pattern=pattern)["entry"]
 
 
 def _erase(segment: Segment, entries: pa.Array) -> int:

@@ -12,4 +12,9 @@ DELETE FROM scopes
 WHERE host IN (SELECT host FROM forgotten)
     AND NOT EXISTS (FROM pages p WHERE p.host = scopes.host AND p.url ^@ scopes.folder);
 
+-- A host that has asked for a pause is remembered, so that forgetting it is no way to be impolite.
+CREATE TEMP TABLE forgotten_hosts AS
+SELECT host FROM forgotten EXCEPT SELECT host FROM pages EXCEPT SELECT host FROM hosts WHERE paused_until > now();
+DELETE FROM hosts WHERE host IN (FROM forgotten_hosts);
+
 SELECT count(*) FROM forgotten;

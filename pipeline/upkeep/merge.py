@@ -41,7 +41,7 @@ def _merge(store: Store, *, now: datetime, sparse_before: datetime | None) -> Se
     with store.exclusive():
         with store.writing() as database:
             reconcile(store, database)
-            moves = database.run(_SQL / "moves.sql", sparse_before=sparse_before).to_arrow_table()
+            moves = database.table(_SQL / "moves.sql", sparse_before=sparse_before)
             merged = new_segment(store, database, now)
         if not moves.num_rows:
             return None

@@ -7,5 +7,9 @@ SELECT folder, host, domain, $is_given::BOOLEAN AS is_given FROM folders JOIN do
 EXCEPT
 FROM scopes;
 
+-- A host that the user has now named may have the private address for which its pages were denied.
+UPDATE pages SET next_fetch_at = fetched_at
+WHERE outcome = 'fetch_denied' AND host IN (SELECT host FROM new_scopes WHERE is_given);
+
 INSERT INTO scopes FROM new_scopes;
 UPDATE state SET has_widened = true WHERE EXISTS (FROM new_scopes);
