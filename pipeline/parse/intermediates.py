@@ -68,4 +68,4 @@ def _runs(parts: list[Path], run_bytes: int) -> npt.NDArray[np.int64]:
 
 def _portions(weights: npt.NDArray[np.int64], size: int) -> npt.NDArray[np.int64]:
     """Numbers the rows so that neighbours with the same number weigh about `size` together."""
-    return weights.cumsum() // size
+    return np.asarray(weights.cumsum() // size)

@@ -1,6 +1,9 @@
-"""RSS and Atom feeds: a document with text, and a list of pages."""
+"""RSS (0.9 to 2.0) and Atom feeds: a document with text, and a list of pages."""
 
-from turbohtml.extract import Entry, feed
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from lxml import etree
 
 from cobnut.pipeline.parse import media_types
 from cobnut.pipeline.parse.dates import parse_date
@@ -9,38 +12,82 @@ from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link, LinkKind
 from cobnut.plugins.parsers.html import read_html
+from cobnut.plugins.parsers.lenient_xml import Element, parse_xml
+
+FEED_ROOTS = ("rss", "rdf", "feed")
+
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_DATES = ("updated", "modified", "lastBuildDate", "pubDate", "published", "date")
 
 
 class FeedParser:
     content_types = (media_types.RSS, media_types.ATOM)
 
     def parse(self, source: Source) -> Parsed:
-        if parsed := read_feed(decode_text(source.stream.read(), source.charset)):
-            return parsed
-        raise UnreadableError(ParseStatus.FAILED, "not an RSS or Atom feed")
+        root = parse_xml(decode_text(source.stream.read(), source.charset))
+        if root is None:
+            raise UnreadableError(ParseStatus.FAILED, "not an RSS or Atom feed")
+        channel = next(root.iterchildren("{*}channel"), root)
+        entries = _entries(root)
+        description = _prose(channel, "description", "subtitle", "tagline")
+        stories = [line for entry in entries for line in _story(entry)]
+        dates = [parse_date(_field(element, *_DATES)) for element in (channel, *entries)]
+        authors = dict.fromkeys(filter(None, map(_author, (channel, *entries))))
+        return Parsed(
+            # Other kinds of XML call themselves <feed> too, and their text is still worth having.
+            text="\n\n".join(filter(None, (description, *stories))) or " ".join(root.itertext()),
+            title=_title(channel),
+            description=description,
+            headings=[_title(entry) for entry in entries],
+            author=", ".join(authors),
+            date=max(filter(None, dates), default=None),
+            language=_field(channel, "language") or root.get(_XML_LANG),
+            links=feed_links(root),
+        )
 
 
-def read_feed(markup: str) -> Parsed | None:
-    if not (found := feed(markup.lstrip())):
-        return None
-    description = _plain(found.description)
-    entries = found.entries
-    stories = (_plain(part) for entry in entries for part in (entry.title, entry.summary, entry.content))
-    dates = (parse_date(entry.updated or entry.published) for entry in entries)
-    return Parsed(
-        text="\n\n".join(filter(None, (description, *stories))),
-        title=found.title or "",
-        description=description,
-        headings=[entry.title for entry in entries if entry.title],
-        author=", ".join(dict.fromkeys(entry.author for entry in entries if entry.author)),
-        date=parse_date(found.updated) or max(filter(None, dates), default=None),
-        links=[Link(href, entry.title or "", LinkKind.ENTRY) for entry in entries if (href := _address(entry))],
-    )
+def feed_links(root: Element) -> list[Link]:
+    return [Link(href, _title(entry), LinkKind.ENTRY) for entry in _entries(root) if (href := _address(entry))]
 
 
-def _plain(markup: str | bytes | None) -> str:
-    return read_html(markup).text if isinstance(markup, str) else ""
+def _entries(root: Element) -> list[Element]:
+    return list(root.iter("{*}item", "{*}entry"))
 
 
-def _address(entry: Entry) -> str | None:
-    return entry.link or (entry.id if entry.id and entry.id.startswith(("http://", "https://")) else None)
+def _story(entry: Element) -> list[str]:
+    return [_title(entry), _prose(entry, "description", "summary"), _prose(entry, "encoded", "content")]
+
+
+def _address(entry: Element) -> str | None:
+    for link in entry.iterchildren("{*}link"):
+        if link.get("rel", "alternate") == "alternate" and (href := (link.get("href") or link.text or "").strip()):
+            with suppress(ValueError):
+                return str(urljoin(link.base or "", href))  # xml:base
+            return str(href)
+    guid = _field(entry, "guid")
+    return guid if guid.startswith(("http://", "https://")) else None
+
+
+def _author(element: Element) -> str:
+    return _field(element, "author/{*}name", "creator", "author", "managingEditor")
+
+
+def _title(element: Element) -> str:
+    is_markup = any("html" in title.get("type", "") for title in element.iterchildren("{*}title"))
+    return _prose(element, "title") if is_markup else _field(element, "title")
+
+
+def _field(element: Element, *names: str) -> str:
+    """The text of the first of these children that has any."""
+    children = (child for name in names for child in element.iterfind(f"{{*}}{name}"))
+    return next(filter(None, ((child.text or "").strip() for child in children)), "")
+
+
+def _prose(element: Element, *names: str) -> str:
+    """The same for children that hold HTML, escaped or in line."""
+    for child in (child for name in names for child in element.iterchildren(f"{{*}}{name}")):
+        markup = etree.tostring(child, encoding="unicode", with_tail=False) if len(child) else child.text or ""
+        is_plain = child.get("type") == "text"
+        if text := (markup if is_plain else read_html(markup).text).strip():
+            return str(text)
+    return ""

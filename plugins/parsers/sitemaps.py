@@ -9,13 +9,13 @@ from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link, LinkKind
-from cobnut.plugins.parsers.feeds import read_feed
+from cobnut.plugins.parsers.feeds import FEED_ROOTS, feed_links
+from cobnut.plugins.parsers.lenient_xml import Element, name_of, parse_xml
 
 MAX_MEGABYTES = 100  # Twice what the protocol allows.
 
 _KINDS = {"urlset": LinkKind.ENTRY, "sitemapindex": LinkKind.SITEMAP}
 _URL_LINE = re.compile(r"(?im)^[ \t]*((?:https?|ftp)://\S+)[ \t\r]*$")
-_BARE_AMPERSAND = re.compile(r"(?s)(<!\[CDATA\[.*?\]\]>)|&(?!#?\w+;)")
 
 
 class SitemapParser:
@@ -38,16 +38,15 @@ def _unpacked(stream: BinaryIO) -> bytes:
 
 
 def _xml_links(text: str) -> list[Link]:
-    from lxml import etree
+    root = parse_xml(text)
+    if root is None or name_of(root) not in (*_KINDS, *FEED_ROOTS):
+        raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")
+    if not (kind := _KINDS.get(name_of(root))):
+        return feed_links(root)
+    hrefs = (_location(entry).strip() for entry in root.iterchildren("{*}url", "{*}sitemap"))
+    return [Link(href, kind=kind) for href in hrefs if href]
 
-    # Many sitemaps leave & unescaped, and recovery would drop the rest of such a URL.
-    repaired = _BARE_AMPERSAND.sub(lambda match: match[1] or "&amp;", text)
-    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True)
-    root = etree.fromstring(repaired.encode(), parser)
-    if root is not None and (kind := _KINDS.get(re.split("[}:]", root.tag)[-1].lower())):
-        # Only an entry's own <loc> counts: those deeper down name its images and videos.
-        hrefs = (entry.findtext("{*}loc") or entry.text or "" for entry in root.iterchildren("{*}url", "{*}sitemap"))
-        return [Link(href.strip(), kind=kind) for href in hrefs if href.strip()]
-    if feed := read_feed(text):
-        return feed.links
-    raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")
+
+def _location(entry: Element) -> str:
+    """Only an entry's own <loc> counts: those deeper down name its images and videos. Some sites leave the tag out."""
+    return str(entry.findtext("{*}loc") or entry.text or "")

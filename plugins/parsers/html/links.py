@@ -16,8 +16,8 @@ def add_links(document: Document, parsed: Parsed) -> None:
     if base := document.select_one("base[href]"):
         parsed.base_url = base.attr("href")
     if (refresh := document.meta_refresh()) and refresh[1]:
-        seconds, href = refresh
-        parsed.links.append(Link(href, kind=LinkKind.REDIRECT if seconds <= MAX_REDIRECT_SECONDS else LinkKind.LINK))
+        seconds, target = refresh
+        parsed.links.append(Link(target, kind=LinkKind.REDIRECT if seconds <= MAX_REDIRECT_SECONDS else LinkKind.LINK))
     _add_related(document, parsed)
     for element in document.iter_elements(_TARGETS):
         href = element.attr(_TARGETS[element.tag])
@@ -42,7 +42,7 @@ def _add_related(document: Document, parsed: Parsed) -> None:
 
 
 def _anchor(element: Element) -> str:
-    if element.tag == "a" and (text := element.text.strip()):
+    if element.tag == "a" and (text := element.to_text()):
         return text
     labelled = element.select_one("img[alt]") or element
     return labelled.attr("alt") or element.attr("aria-label") or element.attr("title") or ""

@@ -9,7 +9,7 @@ _UNSEEN = "script, style, iframe, noembed, datalist, rp, svg title, svg desc, a.
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 # The renderer would pad a table into a grid, drop its caption, and run the others into their neighbours.
-_LINES = ("table", "caption", "thead", "tbody", "tfoot", "tr", "center", "legend", "fieldset", "dialog", "template")
+_LINES = ("table", "caption", "thead", "tbody", "tfoot", "tr", "center", "legend", "fieldset", "dialog")
 _WORDS = "td, th, button, label, option, textarea, rt, text, a + a"
 
 _MAIN = "main, [role=main]"
@@ -27,7 +27,7 @@ _NOTICE_CHARACTERS = 300  # "This site needs JavaScript", or a line of copyright
 
 def add_text(document: Document, parsed: Parsed) -> None:
     """Set the text and the headings. This flattens the tree."""
-    document.remove(f"{_UNSEEN}, template:not([shadowrootmode])")
+    document.remove(f"{_UNSEEN}, template:not([shadowrootmode])").strip_tags("template")
     for element in list(document.iter_elements(_LINES)):
         element.tag = "div"
     for element in document.select(_WORDS):
@@ -35,7 +35,7 @@ def add_text(document: Document, parsed: Parsed) -> None:
         element.insert(0, Text(" "))
         element.append(Text(" "))
     parsed.text = document.to_text(_LAYOUT)
-    parsed.headings = [element.to_text(_LAYOUT) for element in document.iter_elements(_HEADINGS)]
+    parsed.headings = [element.to_text() for element in document.iter_elements(_HEADINGS)]
 
 
 def text_less_furniture(document: Document) -> str | None:

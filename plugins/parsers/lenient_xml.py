@@ -1,0 +1,29 @@
+"""Reads the XML of sitemaps and feeds, much of which is put together by templates and is not well-formed."""
+
+import re
+from html.entities import name2codepoint
+
+from lxml import etree
+
+Element = etree._Element
+
+_AMPERSAND = re.compile(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;|apos;)(?:(\w+);)?")
+
+
+def parse_xml(text: str) -> Element | None:
+    """The root, if there is one. No entity is ever expanded or fetched."""
+    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True)
+    repaired = _AMPERSAND.sub(_repair, text[max(text.find("<"), 0) :])
+    return etree.fromstring(repaired.encode() or b" ", parser)
+
+
+def name_of(element: Element) -> str:
+    """In lower case, and without a namespace."""
+    return re.split("[}:]", str(element.tag))[-1].lower()
+
+
+def _repair(match: re.Match[str]) -> str:
+    """Left to itself, recovery would drop a bare & with the rest of its URL, and HTML's named characters."""
+    if match[0].startswith("<"):
+        return match[0]
+    return f"&#{name2codepoint[match[1]]};" if match[1] in name2codepoint else f"&amp;{match[0][1:]}"
