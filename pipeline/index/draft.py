@@ -33,7 +33,7 @@ class Draft:
         self.recipe = recipe_for(store.settings)
         self._published = self._read_manifest()
         with store.reading() as database:
-            self._wanted: pa.Table = database.run(_SQL / "wanted.sql").to_arrow_table()
+            self._wanted = database.table(_SQL / "wanted.sql")
 
         self._found = Piece.all_in(self._folder / PIECES)
         self.holdings = Holdings(self._wanted, [] if from_scratch else filter(self._is_whole, self._found))
@@ -81,7 +81,7 @@ class Draft:
             links = f"{database.value(_SQL / 'links_digest.sql')} {len(self.holdings.missing)}"
             if links == self._links:
                 return
-            anchors: pa.Table = database.run(_SQL / "anchors.sql", per_document=MAX_ANCHORS).to_arrow_table()
+            anchors = database.table(_SQL / "anchors.sql", per_document=MAX_ANCHORS)
         sources = []
         for piece, held in self.holdings.rows.items():
             targets = piece.table.select(["url", "language"]).take(held.rows)
