@@ -39,7 +39,7 @@ def query(store: Store, text: str) -> Answer:
 
                 view_documents(store, database)
             database.run(
-                "SET allowed_directories = [$segments]; SET enable_external_access = false; SET lock_configuration = true",
+                "SET allowed_directories = [$segments]; SET enable_external_access = false",
                 segments=f"{store.segments_folder}/",
             )
             result = database.connection.execute(statements[0])

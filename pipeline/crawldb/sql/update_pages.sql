@@ -8,8 +8,8 @@ facts AS (
         r.outcome IN ('fetch_success', 'fetch_notmodified') AS has_content,
         r.outcome IN ('fetch_gone', 'fetch_redir_perm') AS is_lost,
         r.outcome = 'fetch_success' AND r.md5 IS DISTINCT FROM p.md5 AS is_modified,
-        r.url IN (SELECT page_url FROM current_versions) AS has_copy,
-        r.url IN (SELECT page_url FROM versions WHERE held_since IS NOT NULL) AS is_held,
+        shown.url IS NOT NULL AS has_copy,
+        shown.held_since IS NOT NULL AS is_held,
         if(has_failed, p.retries + 1, 0) AS new_retries,
         CASE
             WHEN r.outcome = 'fetch_success' THEN 'db_fetched'
@@ -21,7 +21,7 @@ facts AS (
             WHEN has_failed AND new_retries < $max_retries THEN 'db_unfetched'
             ELSE 'db_gone'
         END AS new_status,
-        if(has_content, v.reason, r.reason) AS new_reason,
+        if(has_content, newest.reason, r.reason) AS new_reason,
         CASE WHEN r.outcome = 'fetch_success' THEN r.md5 WHEN NOT is_lost THEN p.md5 END AS new_md5,
         CASE
             WHEN r.outcome = 'fetch_success' THEN (r.etag, r.last_modified, true, coalesce(c.outlinks, 0))
@@ -38,7 +38,8 @@ facts AS (
     FROM results r
     JOIN pages p USING (url)
     LEFT JOIN outlink_counts c USING (entry)
-    LEFT JOIN (FROM versions WHERE held_since IS NULL AND url = page_url) v USING (url)
+    LEFT JOIN current_versions shown ON shown.url = r.url
+    LEFT JOIN versions newest ON newest.url = r.url AND newest.held_since IS NULL
 )
 SELECT
     *,
