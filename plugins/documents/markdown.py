@@ -1,0 +1,57 @@
+"""Markdown, with the front matter that site generators put above it."""
+
+import re
+import tomllib
+
+import pyromark
+import yaml
+
+from cobnut.pipeline.parse.dates import parse_date
+from cobnut.pipeline.parse.decoding import decode_text
+from cobnut.pipeline.parse.interfaces import Parsed, Source
+from cobnut.plugins.documents.properties import with_properties
+from cobnut.plugins.parsers.html import read_html
+
+_EXTENSIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+
+
+def parse(source: Source) -> Parsed:
+    markdown = decode_text(source.stream.read(), source.charset).replace("\r\n", "\n").replace("\r", "\n")
+    matter, body = _split_front_matter(markdown)
+    page = read_html(pyromark.html(body, options=_EXTENSIONS))
+    parsed = Parsed(text=page.text, headings=page.headings, links=page.links)
+    if matter:  # Tags and summaries are worth finding too.
+        parsed.text, parsed.main_text = "\n".join([page.text, *matter.values()]), page.text
+    return with_properties(
+        parsed,
+        title=matter.get("title", ""),
+        author=matter.get("author") or matter.get("authors", ""),
+        description=matter.get("description", ""),
+        date=parse_date(matter.get("date")),
+        language=matter.get("lang") or matter.get("language", ""),
+    )
+
+
+def _split_front_matter(markdown: str) -> tuple[dict[str, str], str]:
+    """Whatever is no table of YAML or TOML stays in the text: it may only be a paragraph between two rules."""
+    if not (found := _FRONT_MATTER.match(markdown)):
+        return {}, markdown
+    try:
+        matter = yaml.load(found[2], yaml.BaseLoader) if found[1] == "---" else tomllib.loads(found[2])
+    except (yaml.YAMLError, tomllib.TOMLDecodeError, RecursionError):
+        matter = None
+    if not isinstance(matter, dict):
+        return {}, markdown
+    return {name.lower(): _as_text(value) for name, value in matter.items()}, markdown[found.end() :]
+
+
+def _as_text(value: object) -> str:
+    """One level deep and no more, since YAML's aliases can make a few lines a vast tree."""
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    return ", ".join(str(item) for item in items if not isinstance(item, dict | list))

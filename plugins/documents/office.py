@@ -1,0 +1,67 @@
+"""Word, Excel and PowerPoint files, in their binary and their XML formats."""
+
+from datetime import UTC, datetime
+from typing import BinaryIO, Literal
+from zipfile import ZipFile
+
+import turbohtml
+from office_oxide import Document, OfficeOxideError
+from olefile import OleFileIO
+
+from cobnut.pipeline.parse import media_types as types
+from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
+from cobnut.pipeline.parse.records import ParseStatus
+from cobnut.pipeline.urls.records import Link
+from cobnut.plugins.documents.code_pages import codec_of
+from cobnut.plugins.documents.errors import needs_password
+from cobnut.plugins.documents.packages import read_part, with_dublin_core
+from cobnut.plugins.documents.properties import with_properties
+
+_FORMATS: dict[str, Literal["doc", "docx", "xls", "xlsx", "ppt", "pptx"]] = {
+    types.DOC: "doc",
+    types.DOCX: "docx",
+    types.XLS: "xls",
+    types.XLSX: "xlsx",
+    types.PPT: "ppt",
+    types.PPTX: "pptx",
+}
+_SUMMARY = "\x05SummaryInformation"
+_CODE_PAGE, _TITLE, _SUBJECT, _AUTHOR, _CREATED, _SAVED = 1, 2, 3, 4, 12, 13
+
+
+def parse(source: Source) -> Parsed:
+    kind = _FORMATS[source.content_type]
+    try:
+        with Document.from_bytes(source.stream.read(), kind) as document:
+            # The HTML has the structure, but only the first rows of a long sheet.
+            text, page = document.plain_text(), turbohtml.parse(document.to_html())
+    except OfficeOxideError as error:
+        if "password-protected" in str(error):
+            raise needs_password() from None
+        raise UnreadableError(ParseStatus.FAILED, f"the {kind} file cannot be read: {error}") from None
+    if kind == "ppt":  # The only format whose plain text lacks them.
+        text = "\n".join([text, *(note.text for note in page.select(".speaker-notes p"))])
+    parsed = Parsed(text=text, links=[Link(str(link.attrs["href"]), link.text) for link in page.select("a[href]")])
+    if not kind.startswith("xls"):  # There they would be the names of the sheets.
+        parsed.headings = [heading.text for heading in page.select("h1, h2, h3, h4, h5, h6")]
+    # The library's own properties ignore their code page, and make up a title from any first line.
+    if kind.endswith("x"):
+        with ZipFile(source.stream) as package:
+            return with_dublin_core(parsed, read_part(package, "docProps/core.xml"))
+    return _with_summary(parsed, source.stream)
+
+
+def _with_summary(parsed: Parsed, stream: BinaryIO) -> Parsed:
+    try:
+        summary = OleFileIO(stream).getproperties(_SUMMARY, convert_time=True)
+    except OSError:  # There is none, or the file is too old to have one.
+        summary = {}
+    codec = codec_of((summary.get(_CODE_PAGE) or 0) & 0xFFFF)
+
+    def text(key: int) -> str:
+        value = summary.get(key) or ""
+        return value.decode(codec, "replace") if isinstance(value, bytes) else str(value)
+
+    dates = [summary[key] for key in (_SAVED, _CREATED) if isinstance(summary.get(key), datetime)]
+    date = max(dates).replace(tzinfo=UTC) if dates else None
+    return with_properties(parsed, title=text(_TITLE), author=text(_AUTHOR), description=text(_SUBJECT), date=date)

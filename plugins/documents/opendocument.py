@@ -1,0 +1,99 @@
+"""OpenDocument text, spreadsheets, presentations and drawings. All keep their text in the same few elements."""
+
+from collections.abc import Mapping
+from io import StringIO
+from zipfile import ZipFile
+
+from lxml import etree
+
+from cobnut.pipeline.parse import media_types as types
+from cobnut.pipeline.parse.interfaces import Parsed, Source
+from cobnut.pipeline.urls.records import Link
+from cobnut.plugins.documents.errors import damaged, needs_password
+from cobnut.plugins.documents.packages import read_part, with_dublin_core, xml_parser
+
+_HREF = "{http://www.w3.org/1999/xlink}href"
+_TABLE_NAME = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}name"
+_CLASS = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}class"
+_WITH_PAGE_HEADERS = (types.ODT, types.ODS)  # In their styles, where presentations have only "Click to add text".
+_PARAGRAPHS = {"p", "h", "header-decl", "footer-decl"}
+_SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
+# Deleted text, embedded images, the marks of footnotes, and who wrote a comment when.
+_UNREAD = {"tracked-changes", "binary-data", "note-citation", "creator-initials", "sender-initials"}
+_DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
+
+
+def parse(source: Source) -> Parsed:
+    with ZipFile(source.stream) as package:
+        if read_part(package, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+            raise needs_password()
+        names = package.namelist()
+        if "content.xml" not in names:
+            raise damaged("OpenDocument file")
+        parts = ["content.xml", *(name for name in names if name.endswith("/content.xml"))]  # Then embedded charts.
+        if source.content_type in _WITH_PAGE_HEADERS and "styles.xml" in names:
+            parts.append("styles.xml")
+        reader = _Reader(names_sheets=source.content_type == types.ODS)
+        for name in parts:
+            with package.open(name) as part:
+                etree.parse(part, xml_parser(target=reader, huge_tree=True))
+        parsed = Parsed(text=reader.text.getvalue(), headings=reader.headings, links=reader.links)
+        return with_dublin_core(parsed, read_part(package, "meta.xml"))
+
+
+class _Reader:
+    """Takes the XML parser's events, so that a large spreadsheet never becomes a tree."""
+
+    def __init__(self, *, names_sheets: bool) -> None:
+        self.text = StringIO()
+        self.headings: list[str] = []
+        self.links: list[Link] = []
+        self._names_sheets = names_sheets
+        self._paragraph_depth = 0
+        self._unread_depth = 0
+        self._open: list[tuple[int, Mapping[str, str]]] = []  # Where each open element's text starts.
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        name = tag.rpartition("}")[2]
+        if self._unread_depth or name in _UNREAD or tag.startswith(_DUBLIN_CORE):
+            self._unread_depth += 1
+            return
+        if name in _PARAGRAPHS:
+            if self._paragraph_depth:  # A note or a text box, in the middle of a paragraph.
+                self.text.write("\n")
+            self._paragraph_depth += 1
+        elif name in _SPACES:
+            self.text.write(_SPACES[name])
+        elif name == "table" and self._names_sheets:
+            self.text.write(f"{attributes.get(_TABLE_NAME, '')}\n")
+        self._open.append((self.text.tell(), attributes))
+
+    def data(self, text: str) -> None:
+        if self._paragraph_depth and not self._unread_depth:
+            self.text.write(text)
+
+    def end(self, tag: str) -> None:
+        if self._unread_depth:
+            self._unread_depth -= 1
+            return
+        name = tag.rpartition("}")[2]
+        start, attributes = self._open.pop()
+        if name == "a" and _HREF in attributes:
+            self.links.append(Link(_outside_package(attributes[_HREF]), self._text_from(start)))
+        elif name == "h" or (name == "frame" and attributes.get(_CLASS) == "title"):
+            self.headings.append(self._text_from(start).strip())
+        if name in _PARAGRAPHS:
+            self._paragraph_depth -= 1
+            self.text.write("\n")
+
+    def close(self) -> None:
+        """The parser calls this at the end of a part."""
+
+    def _text_from(self, start: int) -> str:
+        self.text.seek(start)
+        return self.text.read()
+
+
+def _outside_package(href: str) -> str:
+    """Relative links are written as if the document were a folder, so its neighbour is `../other.odt`."""
+    return href.removeprefix("../")

@@ -1,0 +1,44 @@
+"""Gzip, bzip2, xz and Zstandard: one compressed stream, which holds a tar archive or a single file."""
+
+import bz2
+import gzip
+import lzma
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from cobnut.pipeline.parse.interfaces import Member, Source
+from cobnut.plugins.subcrawlers import tar
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_OPENERS: dict[str, Callable[..., Any]] = {
+    "application/gzip": gzip.open,
+    "application/x-bzip2": bz2.open,
+    "application/x-xz": lzma.open,
+    "application/zstd": zstd.open,
+}
+_CONTENT_SUFFIXES = {
+    **dict.fromkeys(["gz", "gzip", "z", "bz2", "bz", "xz", "zst", "zstd"], ""),
+    **dict.fromkeys(["tgz", "taz", "tbz", "tbz2", "tb2", "txz", "tzst"], ".tar"),
+    "svgz": ".svg",
+}
+
+
+def members(source: Source) -> Iterator[Member]:
+    with _OPENERS[source.content_type](source.stream) as stream:
+        if tar.is_tar(stream):  # People think of a .tar.gz as one archive, and this way the tar is never spooled.
+            yield from tar.members_of(stream)
+        else:
+            yield Member(content_name(source.name), lambda: stream)
+
+
+def content_name(name: str) -> str:
+    """What a compressed file's content is called. The name in a gzip header is often stale or missing."""
+    stem, _, suffix = name.rpartition(".")
+    if stem and suffix.lower() in _CONTENT_SUFFIXES:
+        return stem + _CONTENT_SUFFIXES[suffix.lower()]
+    return name or "content"

@@ -1,0 +1,32 @@
+"""The attachments of an e-mail, and the messages of a mailbox."""
+
+import mimetypes
+import re
+from collections.abc import Iterator
+from functools import partial
+from io import BytesIO
+from itertools import groupby
+
+from cobnut.pipeline.parse.interfaces import Member, Source
+from cobnut.plugins.documents.mail import content_of, is_body, leaves, read_message
+
+# RFC 4155's separator. Asking for its time of day spares the lines of prose that a writer did not escape.
+_SEPARATOR = re.compile(rb"From \S* .*\d:\d\d")
+_ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+
+
+def attachments(source: Source) -> Iterator[Member]:
+    parts = (part for part in leaves(read_message(source)) if not is_body(part))
+    for number, part in enumerate(parts, 1):
+        content_type, charset = part.get_content_type(), part.get_content_charset()
+        name = part.get_filename() or f"attachment-{number}{mimetypes.guess_extension(content_type) or ''}"
+        content = content_of(part)
+        declared = f"{content_type}; charset={charset}" if charset else content_type
+        yield Member(name, partial(BytesIO, content), len(content), content_type=declared)
+
+
+def messages(source: Source) -> Iterator[Member]:
+    runs = groupby(source.stream, key=lambda line: bool(_SEPARATOR.match(line)))
+    for number, lines in enumerate((lines for is_separator, lines in runs if not is_separator), 1):
+        content = _ESCAPED_FROM.sub(rb"\1", b"".join(lines))
+        yield Member(f"{number}.eml", partial(BytesIO, content), len(content), content_type="message/rfc822")

@@ -1,0 +1,91 @@
+import csv
+import io
+import json
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.documents import parsed
+
+DAY = datetime(2020, 2, 3, tzinfo=UTC)
+TABLE = [["name", "price"], ["Käse, alt", "1,50"], ['Brot "fein"; frisch', "2,00"]]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "matter",
+    [
+        "---\ntitle: 'Guide: one'\nauthor: [A, B]\ndate: 2020-02-03\nlang: no\n---\n",
+        '+++\ntitle = "Guide: one"\nauthors = ["A", "B"]\ndate = 2020-02-03\nlang = "no"\n+++\n',
+    ],
+)
+def test_markdown_with_front_matter(matter, line_end):
+    body = "# Top\n\nsp**li**t [onward][1]\n\n|a|b|\n|-|-|\n\n    <code>\n\n[1]: next.md\n"
+    found = parsed("a.md", (matter + body).replace("\n", line_end).encode("utf-8-sig"))
+    assert found.main_text.split() == ["Top", "split", "onward", "a", "b", "<code>"]
+    assert (found.title, found.author, found.date, found.language) == ("Guide: one", "A, B", DAY, "no")
+    assert [(link.href, link.anchor) for link in found.links] == [("next.md", "onward")]
+
+
+def test_markdown_between_rules_is_text_and_the_first_heading_is_the_title():
+    found = parsed("a.md", "---\n# Top\nwords\n\n---\nmore")
+    assert (found.title, found.text.split()) == ("Top", ["Top", "words", "more"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-2"])
+def test_xml_text_attributes_and_properties(encoding):
+    markup = f"""<?xml version="1.0" encoding="{encoding}"?><book xmlns="urn:x" xml:lang="pl"><!-- <b>no</b> -->
+        <dc:title>Żółć &amp; co</dc:title><date>2020-02-03</date><a>one</a><a>tw&#111;</a><![CDATA[<three>]]>
+        <see xlink:href="b.xml?a=1&amp;copy=2" label="a > b"/></book>"""
+    found = parsed("a.xml", markup.encode(encoding))
+    assert found.text.splitlines() == ["Żółć & co", "2020-02-03", "one", "two", "<three>", "a > b"]
+    assert (found.title, found.date, found.language) == ("Żółć & co", DAY, "pl")
+    assert [link.href for link in found.links] == ["b.xml?a=1&copy=2"]
+
+
+def test_ill_formed_xml_loses_no_words():
+    found = parsed("a.xml", "<a>AT&T 1 < 2 <b>&amp; one</c></a><a>two <cut")
+    assert "".join(found.text.split()) == "AT&T1<2&onetwo<cut"
+
+
+def test_xml_entities_are_neither_fetched_nor_expanded(site, tmp_path):
+    (tmp_path / "private").write_text("secret")
+    markup = f"""<!DOCTYPE a SYSTEM "{site.url("/dtd")}" [<!ENTITY file SYSTEM "{(tmp_path / "private").as_uri()}">
+        <!ENTITY one "word"> <!ENTITY two "&one;&one;">]><a>&file; &two;</a>"""
+    assert parsed("a.xml", markup).text.split() == ["&file;", "&two;", "word", "&one;&one;"]
+    assert not site.requests
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_a_table_reads_the_same_however_it_was_saved(encoding, separator, line_end):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator, lineterminator=line_end).writerows([["Prices, 2020"], [], *TABLE, ["", ""]])
+    lines = parsed("a.csv", saved.getvalue().encode(encoding)).text.splitlines()
+    assert lines == ["Prices, 2020", *map("\t".join, TABLE)]
+
+
+def test_excels_separator_line_is_obeyed():
+    assert parsed("a.csv", "sep=:\na:b,c\n").text == "a\tb,c\n"
+
+
+def test_a_stray_quote_loses_no_rows():
+    assert parsed("a.csv", 'a,"b\n' + "c,d\n" * 50_000 + "last,row").text.endswith("last,row\n")
+
+
+@given(st.dictionaries(st.text(), st.text()), st.booleans())
+def test_json_gives_its_names_and_values(value, ascii_only):
+    found = parsed("a.json", json.dumps(value, ensure_ascii=ascii_only), "utf-8")
+    assert found.text == "".join(f"{name}: {text}\n" for name, text in value.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.jsonl", '{"a": 1.5}\n{"b": "two"}'), ("a.json", "[" * 9999 + '{"a": 1.5, "b": "two')],
+    ids=["lines", "deep and cut"],
+)
+def test_json_that_a_strict_reader_refuses(name, content):
+    assert parsed(name, content).text == "a: 1.5\nb: two\n"
