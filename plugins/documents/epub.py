@@ -4,13 +4,12 @@ import posixpath
 import re
 from typing import Any
 from urllib.parse import unquote
-from zipfile import ZipFile
 
 from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.plugins.documents.errors import damaged
-from cobnut.plugins.documents.packages import read_part, with_dublin_core
+from cobnut.plugins.documents.packages import open_package, read_part, with_dublin_core
 from cobnut.plugins.parsers.html import read_html
 
 # XHTML may close any element at once. Read as HTML, `<title/>` or `<script/>` would swallow the rest of the chapter.
@@ -19,13 +18,13 @@ _ABSOLUTE = re.compile(r"[a-zA-Z][\w+.-]*:")
 
 
 def parse(source: Source) -> Parsed:
-    with ZipFile(source.stream) as book:
+    with open_package(source.stream) as book:
         root_file = read_part(book, "META-INF/container.xml").find(".//{*}rootfile[@full-path]")
         package_name = "" if root_file is None else root_file.get("full-path")
         package = read_part(book, package_name)
         chapters = [name for name in _reading_order(package, package_name) if name in book.NameToInfo]
         if not chapters:
-            raise damaged("book")
+            raise damaged("document")
         # Books without DRM list their scrambled fonts here too.
         locked = read_part(book, "META-INF/encryption.xml").iterfind(".//{*}CipherReference")
         if any(unquote(reference.get("URI", "")) in chapters for reference in locked):

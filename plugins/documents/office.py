@@ -1,12 +1,11 @@
 """Word, Excel and PowerPoint files, in their binary and their XML formats."""
 
 from datetime import UTC, datetime
-from typing import BinaryIO, Literal
-from zipfile import ZipFile
+from typing import Literal
 
 import turbohtml
 from office_oxide import Document, OfficeOxideError
-from olefile import OleFileIO
+from olefile import OleFileIO, isOleFile
 
 from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
@@ -14,8 +13,9 @@ from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link
 from cobnut.plugins.documents.code_pages import codec_of
 from cobnut.plugins.documents.errors import needs_password
-from cobnut.plugins.documents.packages import read_part, with_dublin_core
+from cobnut.plugins.documents.packages import open_package, read_part, with_dublin_core
 from cobnut.plugins.documents.properties import with_properties
+from cobnut.plugins.documents.xls_extras import extra_texts
 
 _FORMATS: dict[str, Literal["doc", "docx", "xls", "xlsx", "ppt", "pptx"]] = {
     types.DOC: "doc",
@@ -46,16 +46,20 @@ def parse(source: Source) -> Parsed:
         parsed.headings = [heading.text for heading in page.select("h1, h2, h3, h4, h5, h6")]
     # The library's own properties ignore their code page, and make up a title from any first line.
     if kind.endswith("x"):
-        with ZipFile(source.stream) as package:
+        with open_package(source.stream) as package:
             return with_dublin_core(parsed, read_part(package, "docProps/core.xml"))
-    return _with_summary(parsed, source.stream)
+    source.stream.seek(0)
+    if not isOleFile(source.stream):  # Excel before version 5.
+        return parsed
+    storage = OleFileIO(source.stream)
+    if kind == "xls" and storage.exists("Workbook"):
+        extras = dict.fromkeys(extra_texts(storage.openstream("Workbook").read()))
+        parsed.text = "\n".join([text, *extras])
+    return _with_summary(parsed, storage)
 
 
-def _with_summary(parsed: Parsed, stream: BinaryIO) -> Parsed:
-    try:
-        summary = OleFileIO(stream).getproperties(_SUMMARY, convert_time=True)
-    except OSError:  # There is none, or the file is too old to have one.
-        summary = {}
+def _with_summary(parsed: Parsed, storage: OleFileIO) -> Parsed:
+    summary = storage.getproperties(_SUMMARY, convert_time=True) if storage.exists(_SUMMARY) else {}
     codec = codec_of((summary.get(_CODE_PAGE) or 0) & 0xFFFF)
 
     def text(key: int) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from io import StringIO
-from zipfile import ZipFile
 
 from lxml import etree
 
@@ -10,7 +9,7 @@ from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.urls.records import Link
 from cobnut.plugins.documents.errors import damaged, needs_password
-from cobnut.plugins.documents.packages import read_part, with_dublin_core, xml_parser
+from cobnut.plugins.documents.packages import open_package, read_part, with_dublin_core, xml_parser
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _TABLE_NAME = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}name"
@@ -24,12 +23,12 @@ _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}"
 
 
 def parse(source: Source) -> Parsed:
-    with ZipFile(source.stream) as package:
+    with open_package(source.stream) as package:
         if read_part(package, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
             raise needs_password()
         names = package.namelist()
         if "content.xml" not in names:
-            raise damaged("OpenDocument file")
+            raise damaged("document")
         parts = ["content.xml", *(name for name in names if name.endswith("/content.xml"))]  # Then embedded charts.
         if source.content_type in _WITH_PAGE_HEADERS and "styles.xml" in names:
             parts.append("styles.xml")

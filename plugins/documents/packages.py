@@ -1,13 +1,21 @@
 """Documents that are a zip of XML parts, described in Dublin Core: Office Open XML, OpenDocument and EPUB."""
 
 from collections import defaultdict
-from typing import Any
-from zipfile import ZipFile
+from typing import Any, BinaryIO
+from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
 from cobnut.pipeline.parse.interfaces import Parsed
+from cobnut.plugins.documents.errors import damaged
 from cobnut.plugins.documents.properties import partial_date, with_properties
+
+
+def open_package(stream: BinaryIO) -> ZipFile:
+    try:
+        return ZipFile(stream)
+    except BadZipFile:
+        raise damaged("document") from None
 
 
 def xml_parser(**options: Any) -> etree.XMLParser:

@@ -51,7 +51,7 @@ def _open(source: Source) -> pdfium.PdfDocument:
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise needs_password() from None
-        raise damaged("PDF") from None
+        raise damaged("document") from None
 
 
 def _pages(document: pdfium.PdfDocument) -> Iterator[pdfium.PdfPage]:
@@ -63,7 +63,7 @@ def _pages(document: pdfium.PdfDocument) -> Iterator[pdfium.PdfPage]:
         except pdfium.PdfiumError:
             failures += 1
     if failures == len(document):
-        raise damaged("PDF")
+        raise damaged("document")
 
 
 def _notes_and_fields(page: pdfium.PdfPage) -> Iterator[str]:

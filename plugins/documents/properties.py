@@ -5,12 +5,14 @@ from datetime import datetime
 
 from cobnut.pipeline.parse.dates import parse_date
 from cobnut.pipeline.parse.interfaces import Parsed
+from cobnut.pipeline.parse.languages import language_of
 
 # What programs fill in when nobody did. A file's name says more.
 _PLACEHOLDER = re.compile(
     r"\(?(untitled|unknown|unspecified|anonymous|powerpoint presentation|word document|slide \d+)\)?", re.IGNORECASE
 )
 _YEAR_OR_MONTH = re.compile(r"(\d{4})(?:-?(\d\d))?")
+_ENOUGH_TO_DETECT = 500  # Characters.
 _FIRST_TRUE_YEAR = 1602  # Programs write the years 0, 101 or 1601 for "never".
 
 
@@ -28,7 +30,9 @@ def with_properties(
     parsed.author = author if _is_meant(author) else ""
     parsed.description = description if _is_meant(description) else ""
     parsed.date = date if date and date.year >= _FIRST_TRUE_YEAR else None
-    parsed.language = language or None
+    # Programs say English when nobody chose a language, so a long text speaks for itself.
+    is_doubtful = language.lower().startswith("en") and len(parsed.text) >= _ENOUGH_TO_DETECT
+    parsed.language = (language_of(None, parsed.text) if is_doubtful else None) or language or None
     return parsed
 
 

@@ -13,9 +13,9 @@ from cobnut.plugins.documents.code_pages import codec_of
 from cobnut.plugins.documents.properties import with_properties
 
 _TOKEN = re.compile(
-    rb"(?P<brace>[{}])"
+    rb"(?P<brace>[{}])(?P<optional>(?<=\{)\s*\\\*)?"
     rb"|(?P<text>(?:[^\\{}]++|\\'[0-9a-fA-F]{2}|\\[\\{}])++)"
-    rb"|(?P<optional>\\\*\s*)?\\(?:(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<symbol>.))",
+    rb"|\\(?:(?P<word>[a-zA-Z]+)(?P<number>-?\d{1,10})? ?|(?P<symbol>.))",
     re.DOTALL,
 )
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n]+")
@@ -86,7 +86,7 @@ def parse(source: Source) -> Parsed:
         title=reader.text_of("title"),
         author=reader.text_of("author"),
         description=reader.text_of("subject"),
-        date=next(filter(None, dates), None),
+        date=max(filter(None, dates), default=None),
     )
 
 
@@ -109,7 +109,7 @@ class _Reader:
             if token["text"]:
                 self._text(token["text"])
             elif token["brace"] == b"{":
-                self._enter()
+                self._enter(is_optional=bool(token["optional"]))
             elif token["brace"]:
                 if len(self._outer) <= 1:
                     return
@@ -118,15 +118,17 @@ class _Reader:
                 position += max(int(token["number"] or 0), 0)
             else:
                 word = (token["word"] or token["symbol"]).decode("latin-1")
-                self._control(word, int(token["number"] or 1), is_optional=bool(token["optional"]))
+                self._control(word, int(token["number"] or 1))
 
     def text_of(self, destination: str) -> str:
         return _with_pairs_joined(self._texts[destination].getvalue())
 
-    def _enter(self) -> None:
+    def _enter(self, *, is_optional: bool) -> None:
         self._outer.append(self._group)
         self._group, self._to_skip = copy(self._group), 0
         self._group.field_start = None
+        if is_optional and self._group.destination != "repeated":  # Unless its first word is one that we know.
+            self._group.destination = "unread"
 
     def _leave(self) -> None:
         group, self._group, self._to_skip = self._group, self._outer.pop(), 0
@@ -146,7 +148,7 @@ class _Reader:
     def _write(self, text: str) -> None:
         self._texts[self._group.destination].write(text)
 
-    def _control(self, word: str, number: int, *, is_optional: bool) -> None:
+    def _control(self, word: str, number: int) -> None:
         group = self._group
         if group.destination == "repeated":
             return
@@ -155,8 +157,8 @@ class _Reader:
         elif word == "u":
             self._write(chr(number % 0x10000))
             self._to_skip = group.fallback_length
-        elif word in _DESTINATIONS or is_optional:
-            group.destination = _DESTINATIONS.get(word, "unread")
+        elif word in _DESTINATIONS and number:  # \deleted0 says that text is not deleted.
+            group.destination = _DESTINATIONS[word]
             if group.destination == "asides":
                 self._write("\n")
             else:  # A property may come twice, the second time in Unicode.

@@ -13,7 +13,7 @@ import rars
 
 from cobnut.pipeline.parse.interfaces import Member, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
-from cobnut.plugins.documents.errors import needs_password
+from cobnut.plugins.documents.errors import damaged, needs_password
 from cobnut.plugins.subcrawlers.entries import (
     calendar_date,
     is_special,
@@ -33,6 +33,8 @@ def members(source: Source) -> Iterator[Member]:
         archive = rars.RarFile.from_bytes(source.stream.read())
     except rars.PasswordRequired:
         raise needs_password() from None
+    except rars.BadRarFile:
+        raise damaged("archive") from None
     entries = [entry for entry in archive.infolist() if not entry.is_dir()]
     encoding = name_encoding(entry.orig_filename_bytes for entry in entries)
     reader = _BatchReader(archive, entries)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from py7zr import SevenZipFile
 from py7zr.compressor import SevenZipDecompressor
-from py7zr.exceptions import PasswordRequired, UnsupportedCompressionMethodError
+from py7zr.exceptions import Bad7zFile, PasswordRequired, UnsupportedCompressionMethodError
 
 from cobnut.pipeline.parse.interfaces import Member, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
@@ -37,6 +37,8 @@ def members(source: Source) -> Iterator[Member]:
         archive = SevenZipFile(source.stream)
     except PasswordRequired:
         raise needs_password() from None
+    except Bad7zFile:
+        raise damaged("archive") from None
     blocks = _blocks(archive, source.stream)
     block, offset = None, 0
     for entry in archive.files:

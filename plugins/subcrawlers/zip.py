@@ -7,13 +7,14 @@ from typing import BinaryIO, cast
 
 from cobnut.pipeline.parse.interfaces import Member, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
+from cobnut.plugins.documents.errors import damaged
 from cobnut.plugins.subcrawlers.entries import calendar_date, is_special, refuse_encrypted, refuse_special
 from cobnut.plugins.subcrawlers.names import decode_name, name_encoding
 
 if sys.version_info >= (3, 14):
-    from zipfile import ZipFile, ZipInfo
+    from zipfile import BadZipFile, ZipFile, ZipInfo
 else:  # The same module, which reads Zstandard members and Info-ZIP's Unicode names.
-    from backports.zstd.zipfile import ZipFile, ZipInfo
+    from backports.zstd.zipfile import BadZipFile, ZipFile, ZipInfo
 
 _ENCRYPTED_FLAG = 0x1
 _UTF8_FLAG = 0x800
@@ -21,7 +22,11 @@ _DEFLATE64 = 9
 
 
 def members(source: Source) -> Iterator[Member]:
-    with ZipFile(source.stream) as archive:
+    try:
+        archive = ZipFile(source.stream)
+    except BadZipFile:
+        raise damaged("archive") from None
+    with archive:
         encoding = name_encoding(filter(None, map(_legacy_name, archive.infolist())))
         for entry in archive.infolist():
             legacy_name = _legacy_name(entry)

@@ -1,3 +1,4 @@
+import struct
 from datetime import UTC, datetime
 
 import pytest
@@ -5,6 +6,7 @@ from office_oxide import PptxWriter, XlsxWriter
 
 from cobnut.pipeline.parse.interfaces import UnreadableError
 from cobnut.pipeline.urls.records import Link
+from cobnut.plugins.documents.xls_extras import extra_texts
 from support.documents import docx_of, paragraph, parsed, text_box
 from support.shared import SHARED, needs_shared
 
@@ -59,3 +61,21 @@ def test_binary_properties_are_read_in_their_code_page():
     content = (PUBLIC / "testWORD.doc").read_bytes().replace(b"Sample Word Document\0", b"\x93ample Word Documen\x94\0")
     found = parsed("a.doc", content)
     assert (found.title, found.date) == ("“ample Word Documen”", datetime(2010, 11, 12, 16, 22, tzinfo=UTC))
+
+
+def test_xls_text_boxes_headers_and_footers():
+    records = [
+        (0x14, b"\x11\0\0" + b'&C&"Arial"&12Top&P'),
+        (0x1B6, bytes(10) + b"\5\0"),
+        (0x3C, b"\0bo"),
+        (0x3C, b"\1" + "xéд".encode("utf-16-le")),
+        (0x3C, b"\0formatting"),
+        (0x15, b"\4\0\0Foot"),
+    ]
+    workbook = b"".join(struct.pack("<HH", kind, len(data)) + data for kind, data in records)
+    assert list(extra_texts(workbook)) == ["Top", "boxéд", "Foot"]
+
+
+def test_a_long_text_overrules_the_default_language():
+    body = paragraph("Die Sitzung beginnt am Morgen und endet, wenn alle Fragen geklärt sind. " * 10)
+    assert parsed("a.docx", docx_of(body, properties="<dc:language>en-US</dc:language>")).language == "de"

@@ -25,6 +25,7 @@ def rtf(body):
         (r"a{\*\unknown b}{\pict 00ff}{\pict\bin3 }{}}{\deleted c}d", "ad"),
         (r"{\header top}one{\footnote note} two{\*\annotation remark}", "one two top note remark"),
         (r"{\shp{\*\shpinst{\sp{\sn a}{\sv 1}}{\shptxt boxed}}{\shprslt{\*\do{\dptxbxtext boxed}}}}", "boxed"),
+        (r"{\b0\*\cs7 styled} {\deleted0 kept}", "styled kept"),
         (r"{{{cut \b short", "cut short"),
     ],
 )

@@ -166,3 +166,9 @@ def test_rar_members_are_whole_across_batches(solid, monkeypatch):
     monkeypatch.setattr(rar, "SOLID_BATCH_BYTES", 25)
     files = [(str(number), b"%d" % number * number) for number in range(20)]
     assert unpacked("a", rar_of(files, solid=solid)) == files
+
+
+@pytest.mark.parametrize("kind", ["zip", "7z", "rar"])
+def test_an_archive_that_was_cut_short_says_so(kind):
+    with pytest.raises(UnreadableError, match="damaged or cut short"):
+        unpacked("a", ARCHIVERS[kind](FILES)[:100_000])
