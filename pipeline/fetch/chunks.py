@@ -118,8 +118,6 @@ def read_outputs(parts: list[Path], columns: list[str]) -> pa.Table:
 def publish_sequences(segment: Segment) -> None:
     for sequence, schema in _SCHEMAS.items():
         draft = aside(segment.folder(sequence))
-        for stray in [path for path in draft.iterdir() if path.suffix not in (".parquet", ".blob")]:
-            stray.unlink()
         if not any(draft.glob("*.parquet")):
             write_part(draft / "empty.parquet", schema, [])
         publish(draft, segment.folder(sequence))

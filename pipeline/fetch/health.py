@@ -48,7 +48,7 @@ class Health:
         if response.trouble is Trouble.UNREACHABLE:  # A guard refused it, and would again.
             return False
         self.has_served, self._seconds_lost = True, 0.0
-        site.memory.failures, site.memory.is_up = [], True
+        site.memory.failures, site.memory.served_at = [], answer.started_at
         return True
 
     def note_failure(self, url: str, answer: Answer[Any]) -> bool:
@@ -59,11 +59,12 @@ class Health:
         self._seconds_lost += answer.seconds
         failures = site.memory.failures = [*site.memory.failures, url]
         first, most_failures, most_seconds = _LIMITS[response.trouble]
-        if len(failures) >= most_failures or self._seconds_lost >= most_seconds:
+        is_down = len(failures) >= most_failures or self._seconds_lost >= most_seconds
+        if is_down:
             site.memory.failures = []
-            return False
-        site.gate.pause(min(max(first, 2 * site.delay) * 2 ** (len(failures) - 1), MAX_BACK_OFF), response.reason)
-        return True
+        if not is_down or response.trouble is Trouble.THROTTLED:  # A server that was mended can be crawled at once.
+            site.gate.pause(min(max(first, 2 * site.delay) * 2 ** (len(failures) - 1), MAX_BACK_OFF), response.reason)
+        return not is_down
 
     def take_next(self, pending: deque[Entry]) -> Entry:
         """The best entry; or after failures the one least like them, since broken pages come in families."""

@@ -36,6 +36,7 @@ class Response:
     metadata: dict[str, str] = field(default_factory=dict)
     etag: str | None = None
     last_modified: str | None = None
+    is_outdated: bool = False  # The stored copy must be replaced even if its bytes are the same.
 
     location: str | None = None  # A redirect's target, perhaps relative.
     opens_session: bool = False  # The redirect left a cookie, with which the same URL may answer differently.

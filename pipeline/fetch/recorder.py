@@ -41,7 +41,7 @@ class Recorder:
         content = None
         if body:
             output |= {"md5": body.md5, "etag": response.etag, "last_modified": response.last_modified}
-            if body.md5 != entry.md5:
+            if body.md5 != entry.md5 or response.is_outdated:
                 content = _content(entry, response, body)
             else:
                 output["status"] = FetchStatus.NOT_MODIFIED

@@ -22,6 +22,7 @@ _RECORD = re.compile(
     |(?P<delay>crawl[-_ ]?delay)|(?P<sitemap>site-?maps?))(?:\s*:|\s)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_BARE_SITEMAP = re.compile(r"https?://(?=\S*sitemap)\S*", re.IGNORECASE)
 _PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[\w-]*")
 _ASCII = bytes(range(0x20, 0x7F)) + b"\t\r\n"
 
@@ -83,6 +84,8 @@ def _records(body: bytes) -> Iterator[tuple[str | None, str]]:
     for line in quote(body.removeprefix(codecs.BOM_UTF8), _ASCII).splitlines():
         if record := _RECORD.match(line):
             yield record.lastgroup, line[record.end() :].partition("#")[0].strip()
+        elif _BARE_SITEMAP.fullmatch(line.strip()):
+            yield "sitemap", line.strip()
 
 
 def _token(agent: str) -> str:

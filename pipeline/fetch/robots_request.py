@@ -1,10 +1,12 @@
 """Gets a site's robots.txt, from memory or from the server (RFC 9309, 2.3)."""
 
+import time
 from contextlib import closing
 from dataclasses import replace
 
 from ada_url import URL, join_url
 
+from cobnut.pipeline.fetch.gate import PostponedError
 from cobnut.pipeline.fetch.health import Health, SiteDownError
 from cobnut.pipeline.fetch.interfaces import Connection, Request, Response, Trouble
 from cobnut.pipeline.fetch.queues import origin_of, queue_of
@@ -62,6 +64,9 @@ def _ask(site: Site, connection: Connection, url: str) -> Answer[bytes]:
     with closing(other.connect()) as detour:
         try:
             return other.ask(detour, Request(url), _read)
+        except PostponedError:
+            site.gate.pause(other.gate.opens_at(other.delay) - time.time(), "robots.txt is on a host that is paused")
+            raise
         finally:
             other.save()
 
@@ -83,9 +88,9 @@ def _target(site: Site, url: str, response: Response) -> str | None:
         return None
     try:
         target = URL(join_url(url, response.location))
+        target.username = target.password = target.hash = ""
     except ValueError:
         return None
-    target.username = target.password = target.hash = ""
     protocol = site.web.protocol(target.href)
     return target.href if protocol and not protocol.is_local else None
 

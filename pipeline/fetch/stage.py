@@ -11,7 +11,8 @@ from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.chunks import begin_sequences, publish_sequences, read_outputs
 from cobnut.pipeline.fetch.hosts import merge_hosts
 from cobnut.pipeline.fetch.records import FetchStatus
-from cobnut.pipeline.fetch.task import FetchTask, run_task
+from cobnut.pipeline.fetch.task import LOCKS, FetchTask, run_task
+from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
@@ -35,6 +36,7 @@ def fetch(store: Store, segment: Segment, executor: Executor) -> FetchReport:
     with store.exclusive():
         if not segment.is_fetched:
             _fetch(store, segment, executor)
+        remove(segment.path / LOCKS)
         return _report(segment, time.monotonic() - started)
 
 

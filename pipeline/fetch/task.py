@@ -4,7 +4,7 @@ import math
 import resource
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -24,11 +24,11 @@ from cobnut.pipeline.fetch.records import Entry, FetchStatus
 from cobnut.pipeline.fetch.robots_request import DetourError
 from cobnut.pipeline.fetch.site import Site, Web
 from cobnut.pipeline.fetch.visit import Visit, unasked
-from cobnut.pipeline.storage.files import aside
 from cobnut.pipeline.storage.locks import locked
-from cobnut.pipeline.storage.segment import Segment, Sequence
+from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 
+LOCKS = "fetch.locks"  # A folder of the segment with a file for each task that has started.
 WINDOW = 100_000  # Entries in memory at once.
 _POLL_SECONDS = 0.1
 _MIN_QUEUE_SECONDS = 10.0
@@ -51,7 +51,8 @@ class TaskResult:
 
 
 def run_task(task: FetchTask, watch: Watch) -> TaskResult:
-    mark = aside(task.segment.folder(Sequence.FETCHER_OUTPUT)) / f"{task.name}.lock"
+    mark = task.segment.path / LOCKS / task.name
+    mark.parent.mkdir(exist_ok=True)
     is_resumed = mark.exists()
     # A cluster may start a task again while its first run still lives.
     busy = f"Another worker is still fetching part {task.name} of segment {task.segment.name}"
@@ -92,9 +93,7 @@ class _Fetcher:
 
     def fetch(self, entries: list[Entry]) -> bool:
         """Returns whether there is time for more."""
-        by_queue: dict[str, list[Entry]] = {}
-        for entry in entries:
-            by_queue.setdefault(entry.queue, []).append(entry)
+        by_queue = _grouped(entries, lambda entry: entry.queue)
         queues = deque(sorted(by_queue.values(), key=len, reverse=True))  # The longest must not start last.
         settings = self._web.settings.fetch
         threads = min(len(queues), max(1, _connections_allowed(settings.threads) // settings.per_host))
@@ -124,26 +123,26 @@ class _Fetcher:
                 entries = queues.popleft()
             except IndexError:
                 return
-            by_origin: dict[str, list[Entry]] = {}
-            for entry in entries:
-                by_origin.setdefault(origin_of(entry.url), []).append(entry)
-            until = min(self._until, time.time() + self._seconds_for(len(entries)))
-            for origin, site_entries in by_origin.items():
-                if time.time() < until:
-                    self._visit(origin, site_entries, until)
+            self._fetch_queue(entries)
+
+    def _fetch_queue(self, entries: list[Entry]) -> None:
+        until = min(self._until, time.time() + self._seconds_for(len(entries)))
+        by_origin = _grouped(entries, lambda entry: origin_of(entry.url))
+        visits = [self._visit(origin, each, until) for origin, each in by_origin.items() if time.time() < until]
+        self.result.news.extend([visit.conclude() for visit in visits if visit])
 
     def _seconds_for(self, entries: int) -> float:
         """How long a queue may keep the round waiting, should it be slower than generate knew."""
         settings = self._web.settings
         return max(_MIN_QUEUE_SECONDS, 1.5 * settings.crawldb.round_seconds, 1.5 * entries * settings.fetch.delay)
 
-    def _visit(self, origin: str, entries: list[Entry], until: float) -> None:
+    def _visit(self, origin: str, entries: list[Entry], until: float) -> Visit | None:
         first, protocol = entries[0], self._web.protocol(origin)
         if not protocol:
             refusal = Response(FetchStatus.DENIED, f"no protocol plugin takes {origin.partition(':')[0]}: URLs")
             for entry in entries:
                 self._recorder.record(entry, unasked(refusal), [])
-            return
+            return None
         site = Site(
             self._web,
             protocol,
@@ -153,10 +152,19 @@ class _Fetcher:
             is_seeded=first.is_seeded,
             until=until,
         )
+        visit = Visit(site, entries, self._recorder)
         try:
-            self.result.news.append(Visit(site, entries, self._recorder).run())
+            visit.run()
         except DetourError:
             self.result.detours.add(origin)
+        return visit
+
+
+def _grouped(entries: list[Entry], key: Callable[[Entry], str]) -> dict[str, list[Entry]]:
+    groups: dict[str, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(key(entry), []).append(entry)
+    return groups
 
 
 def _connections_allowed(wanted: int) -> int:

@@ -16,10 +16,11 @@ from cobnut.pipeline.fetch.interfaces import Connection, Request, Response, Trou
 from cobnut.pipeline.fetch.recorder import Recorder
 from cobnut.pipeline.fetch.records import Entry, FetchStatus
 from cobnut.pipeline.fetch.robots_request import current_robots
-from cobnut.pipeline.fetch.sessions import through_cookie_check
+from cobnut.pipeline.fetch.sessions import leads_back
 from cobnut.pipeline.fetch.site import Answer, Site
 
 DISALLOWED = Response(FetchStatus.GONE, "disallowed by robots.txt")
+_LATELY = 10 * 60
 
 
 class Visit:
@@ -34,7 +35,7 @@ class Visit:
         self._down: Response | None = None  # The failure that ended the visit.
         self._requests, self._seconds = 0, 0.0
 
-    def run(self) -> HostNews:
+    def run(self) -> None:
         try:
             with closing(self._site.connect()) as connection:
                 if not self._site.protocol.is_local:
@@ -46,7 +47,6 @@ class Visit:
             self._down = error.response
         finally:
             self._site.save()
-        return self._news()
 
     def _obey_robots(self, connection: Connection) -> None:
         robots = current_robots(self._site, connection, self._health)
@@ -80,10 +80,15 @@ class Visit:
 
     def _ask(self, connection: Connection, entry: Entry) -> Answer[Download]:
         request = Request(entry.url, entry.etag, entry.last_modified, entry.root)
-        ask = partial(self._site.ask, connection, request, partial(self._recorder.download, entry))
-        answer = ask()
-        if answer.response.opens_session:
-            return through_cookie_check(self._site, connection, entry.url, answer, ask, self._allows)
+        ask = partial(self._site.ask, connection, read=partial(self._recorder.download, entry))
+        answer = ask(request)
+        if answer.response.opens_session and leads_back(
+            self._site, connection, entry.url, answer.response, self._allows
+        ):
+            answer = ask(request)
+        if answer.response.is_outdated and answer.response.status is FetchStatus.NOT_MODIFIED:
+            answer = ask(Request(entry.url, root=entry.root))
+            answer.response.is_outdated = True
         return answer
 
     def _settle(self, entry: Entry, answer: Answer[Download]) -> None:
@@ -104,39 +109,29 @@ class Visit:
             self._site.memory.sitemaps_told_in = self._recorder.segment_name
         self._recorder.record(entry, answer, sitemaps)
 
-    def _news(self) -> HostNews:
+    def conclude(self) -> HostNews:
+        """Call once the host's other origins have had their visits too."""
         site, now = self._site, time.time()
         news = HostNews(site.host.name)
         if self._requests:
-            news = news._replace(
-                pace=max(site.delay, (site.delay + self._seconds / self._requests) / self._connections)
-            )
+            seconds = site.delay + self._seconds / self._requests
+            news = news._replace(pace=max(site.delay, seconds / self._connections))
         if not site.protocol.is_local and (opens_at := site.gate.opens_at(site.delay)) > now + PATIENCE:
-            news = self._with_pause(news, opens_at)
-        if self._down and self._gives_up_host(self._down):
-            news = news._replace(given_up_until=now + GIVE_UP_SECONDS, reason=self._down.reason)
+            if opens_at == site.gate.memory.paused_until:
+                news = news._replace(paused_until=opens_at, reason=site.gate.memory.pause_reason)
+            elif not self._requests:  # Otherwise the next round can sit out the delay, as this one did.
+                news = news._replace(paused_until=opens_at, reason=f"a delay of {site.delay:g} s between requests")
+        # A site that served anything gets another round, since those pages may link to more that work.
+        if self._down and not self._health.has_served:
+            # The crawldb gives up whole hosts. If this one works on another port or scheme, fail just these entries.
+            since = max(site.memory.served_at, now - _LATELY)
+            works_elsewhere = any(other.served_at > since for other in site.host.sites.values())
+            if works_elsewhere or self._down.status is FetchStatus.DENIED:
+                for entry in self._pending:
+                    self._record(entry, unasked(self._down))
+            if not works_elsewhere:
+                news = news._replace(given_up_until=now + GIVE_UP_SECONDS, reason=self._down.reason)
         return news
-
-    def _with_pause(self, news: HostNews, opens_at: float) -> HostNews:
-        memory = self._site.gate.memory
-        if opens_at == memory.paused_until:
-            return news._replace(paused_until=opens_at, reason=memory.pause_reason)
-        if self._requests:  # The next round can sit out the delay, as this one did.
-            return news
-        return news._replace(paused_until=opens_at, reason=f"a delay of {self._site.delay:g} s between requests")
-
-    def _gives_up_host(self, failure: Response) -> bool:
-        site = self._site
-        if self._health.has_served:
-            return False  # The pages that it served may link to more that work.
-        site.memory.is_up = False
-        site.save()
-        # The crawldb gives up whole hosts. If this one works on another port or scheme, fail just these entries.
-        works_elsewhere = any(other.is_up for other in site.host.sites.values())
-        if works_elsewhere or failure.status is FetchStatus.DENIED:
-            for entry in self._pending:
-                self._record(entry, unasked(failure))
-        return not works_elsewhere
 
 
 def unasked(response: Response) -> Answer[Download]:

@@ -5,10 +5,10 @@ import stat
 from collections.abc import Iterator
 from email.utils import formatdate
 from pathlib import Path
-from urllib.parse import unquote_to_bytes, urlsplit
 
 from cobnut.pipeline.fetch.interfaces import FetchError, Origin, Request, Response
 from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.urls.typed import local_path
 from cobnut.plugins.protocols.folders import listing
 from cobnut.plugins.protocols.network import CHUNK, described
 
@@ -27,8 +27,8 @@ class FileProtocol:
         pass
 
     def fetch(self, request: Request) -> Response:
-        root, path = _path(request.root or ""), _path(request.url)
-        if not request.root or urlsplit(request.url).netloc or ".." in path.parts or not path.is_relative_to(root):
+        root, path = local_path(request.root or ""), local_path(request.url)
+        if not (root.is_absolute() and path.is_relative_to(root)) or ".." in path.parts or "\0" in str(path):
             return Response(FetchStatus.DENIED, "not inside a seeded folder")
         try:
             return _read(request, _real_path(root, path), is_root=path == root)
@@ -41,14 +41,10 @@ class FileProtocol:
             return Response(FetchStatus.DENIED if is_denied else FetchStatus.RETRY, described(error))
 
 
-def _path(url: str) -> Path:
-    return Path(os.fsdecode(unquote_to_bytes(urlsplit(url).path)))
-
-
 def _real_path(root: Path, path: Path) -> Path:
     """The seed itself may be a symbolic link. One below it leads out, or in a loop, or to what is listed anyway."""
     direct = Path(os.path.realpath(root, strict=True), path.relative_to(root))
-    if os.path.realpath(direct) != str(direct):
+    if direct.is_symlink() or os.path.realpath(direct) != str(direct):
         raise FetchError("a symbolic link, which is not followed", FetchStatus.GONE)
     return direct
 

@@ -63,7 +63,9 @@ class FtpConnection:
         try:
             ftp.login(user, password)
         except ftplib.error_perm:
-            raise FetchError("the FTP login was refused (ftp.auth.*)", trouble=Trouble.UNREACHABLE) from None
+            raise FetchError(
+                "the FTP login was refused (ftp.auth.*)", FetchStatus.DENIED, Trouble.UNREACHABLE
+            ) from None
         ftp.voidcmd("TYPE I")
 
     def _file(self, request: Request, path: str) -> Response:

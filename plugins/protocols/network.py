@@ -103,6 +103,7 @@ def open_socket(host: str, port: int, guard: Guard, deadline: Deadline) -> socke
         else:
             guard.reached(address)
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            sock.settimeout(deadline.next_wait())
             return sock
     raise failures[0]
 

@@ -1,12 +1,18 @@
 """Runs the fetch stage alone, on a list of URLs."""
 
 import itertools
+import os
+import socket
+import time
 from dataclasses import dataclass
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 
+from cobnut.pipeline.fetch import health
 from cobnut.pipeline.fetch.queues import queue_of
 from cobnut.pipeline.fetch.records import FETCHLIST
 from cobnut.pipeline.fetch.stage import FetchReport, fetch
@@ -101,6 +107,68 @@ class Fetcher:
         return row
 
 
+def own_pid(part, watch):
+    return os.getpid()
+
+
 def gaps(requests):
     """The seconds between the starts of requests, as the server saw them."""
     return [later - earlier for earlier, later in itertools.pairwise(sorted(each.started for each in requests))]
+
+
+def pages(site, count, folder="/"):
+    """Serves that many pages, and returns their URLs."""
+    for number in range(count):
+        site.page(f"{folder}{number}", f"Page {number}")
+    return [site.url(f"{folder}{number}") for number in range(count)]
+
+
+def in_turn(*replies):
+    """A route that gives each reply once, and then keeps to the last. A reply is the arguments of Handler.reply."""
+    remaining = itertools.chain(replies, itertools.repeat(replies[-1]))
+    return lambda handler: handler.reply(**next(remaining))
+
+
+def raw(*pieces, pause=0.0):
+    """A route that sends these bytes, or the bytes of these iterables, and hangs up."""
+
+    def answer(handler):
+        handler.close_connection = True
+        for piece in pieces:
+            for data in [piece] if isinstance(piece, bytes) else piece:
+                handler.wfile.write(data)
+                time.sleep(pause)
+
+    return answer
+
+
+@pytest.fixture
+def fetcher(tmp_path):
+    return Fetcher(tmp_path / "crawl")
+
+
+@pytest.fixture
+def short_back_off(monkeypatch):
+    monkeypatch.setattr(health, "MAX_BACK_OFF", 0.02)
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """A stub resolver: a dict of names to addresses. Whatever it says, no connection leaves loopback."""
+    table, resolve, connect = {}, socket.getaddrinfo, socket.create_connection
+
+    def getaddrinfo(host, port, *args, **options):
+        try:
+            ip_address(table.get(host, host))
+        except ValueError:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known") from None
+        return resolve(table.get(host, host), port, *args, **options)
+
+    def create_connection(address, *args, **options):
+        if not ip_address(address[0]).is_loopback:
+            pytest.fail(f"{address[0]} was about to be connected to")
+        return connect(address, *args, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setattr(socket, "create_connection", create_connection)
+    return table

@@ -12,12 +12,16 @@ _MAX_COOKIE_LENGTH = 4096
 _lock = threading.Lock()
 
 
-def cookie_header(session: dict[str, Any], url: str) -> str | None:
+def add_cookies(session: dict[str, Any], url: str, headers: dict[str, str]) -> None:
+    """The server's value for a cookie is the newer, and replaces one from the settings."""
     if not session.get("cookies"):
-        return None
+        return
     request = Request(url)
     _jar(session).add_cookie_header(request)
-    return request.get_header("Cookie")
+    if theirs := _pairs(request.get_header("Cookie", "")):
+        names = {pair.partition("=")[0] for pair in theirs}
+        ours = [pair for pair in _pairs(headers.get("Cookie", "")) if pair.partition("=")[0] not in names]
+        headers["Cookie"] = "; ".join(ours + theirs)
 
 
 def keep_cookies(session: dict[str, Any], url: str, response: HTTPResponse) -> bool:
@@ -36,3 +40,7 @@ def _jar(session: dict[str, Any]) -> CookieJar:
     for fields in session.get("cookies", ()):
         jar.set_cookie(Cookie(**fields, rest={}))
     return jar
+
+
+def _pairs(header: str) -> list[str]:
+    return [pair.strip() for pair in header.split(";") if pair.strip()]

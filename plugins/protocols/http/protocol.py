@@ -13,12 +13,13 @@ from cobnut.pipeline.fetch.download import check_size
 from cobnut.pipeline.fetch.interfaces import FetchError, Origin, Request, Response, Trouble
 from cobnut.pipeline.fetch.records import FetchStatus
 from cobnut.pipeline.settings import Settings
-from cobnut.plugins.protocols.http.cookies import cookie_header, keep_cookies
+from cobnut.plugins.protocols.http.cookies import add_cookies, keep_cookies
 from cobnut.plugins.protocols.http.headers import Headers
 from cobnut.plugins.protocols.http.inflate import ENCODINGS, inflated
 from cobnut.plugins.protocols.http.routes import Routes
 from cobnut.plugins.protocols.http.statuses import judged
 from cobnut.plugins.protocols.http.transport import Transport
+from cobnut.plugins.protocols.http.validators import conditions, note_validators
 from cobnut.plugins.protocols.network import CHUNK, Deadline, described
 
 _ERRORS = (OSError, exceptions.HTTPError)  # requests' own are OSErrors.
@@ -51,7 +52,8 @@ class HttpConnection:
         headers = {name.lower(): value for name, value in raw.headers.itermerged()}
         if "x-robots-tag" in headers:  # Each of several may begin with an agent's name, so keep them apart.
             headers["x-robots-tag"] = "\n".join(raw.headers.getlist("x-robots-tag"))
-        response = judged(raw.status, headers, is_conditional=bool(request.etag or request.last_modified))
+        response = judged(raw.status, headers, is_conditional=bool(conditions(request)))
+        note_validators(request, headers, response)
         if "set-cookie" in headers:
             is_news = keep_cookies(self._origin.session, request.url, raw)
             response.opens_session = is_news and response.location is not None
@@ -63,7 +65,6 @@ class HttpConnection:
         response.body = self._body(raw, headers.get("content-encoding", "").strip().lower())
         response.content_type = headers.get("content-type", "")
         response.metadata = self._protocol.headers.kept_from(self._origin.url, headers)
-        response.etag, response.last_modified = _validator(headers, "etag"), _validator(headers, "last-modified")
         return response
 
     def close(self) -> None:
@@ -78,13 +79,8 @@ class HttpConnection:
         if not self._transport:
             tls = routes.tls() if origin.url.startswith("https:") else None
             self._transport = Transport(origin, self._deadline, routes.proxy(origin.url), tls)
-        headers = self._protocol.headers.sent_to(origin.url)
-        if cookies := cookie_header(origin.session, request.url):
-            headers["Cookie"] = _merged(headers.get("Cookie", ""), cookies)
-        if request.etag:
-            headers["If-None-Match"] = request.etag
-        if request.last_modified:
-            headers["If-Modified-Since"] = request.last_modified
+        headers = self._protocol.headers.sent_to(origin.url) | conditions(request)
+        add_cookies(origin.session, request.url, headers)
         try:
             return self._transport.get(request.url, headers)
         except _ERRORS as error:
@@ -126,20 +122,6 @@ class HttpConnection:
                 raw.read(decode_content=False)
                 return
         self.close()
-
-
-def _validator(headers: dict[str, str], name: str) -> str | None:
-    """One that can be sent back: a value that no header can hold would fail each later fetch of the page."""
-    value = headers.get(name)
-    return value if value and value.isprintable() else None
-
-
-def _merged(configured: str, session: str) -> str:
-    """The server's newer value of a cookie replaces the one in the settings."""
-    pairs = [pair.strip() for pair in session.split(";")]
-    names = {pair.partition("=")[0] for pair in pairs}
-    kept = [pair.strip() for pair in configured.split(";") if pair.strip().partition("=")[0] not in names]
-    return "; ".join(filter(None, kept + pairs))
 
 
 def _cause(error: BaseException) -> BaseException:

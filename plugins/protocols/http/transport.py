@@ -5,6 +5,7 @@ A Session is left out: it triples the cost of a request, reads a redirect's whol
 
 import http.client
 import io
+import logging
 import socket
 import ssl
 from typing import Any
@@ -20,6 +21,8 @@ from cobnut.plugins.protocols.network import Deadline, TimedReader, open_socket,
 
 _BUFFER = 64 * 1024
 
+logging.getLogger("urllib3.connection").setLevel(logging.ERROR)  # Its warnings quote malformed headers, cookies too.
+
 
 class Transport(HTTPAdapter):
     """One connection to one origin."""
@@ -27,6 +30,7 @@ class Transport(HTTPAdapter):
     def __init__(self, origin: Origin, deadline: Deadline, proxy: str | None, tls: ssl.SSLContext | None) -> None:
         super().__init__(pool_connections=1, pool_maxsize=1)
         self.is_reused = False  # Whether the last request went over a connection that was open already.
+        self.target = ""  # For the request line.
         self._origin, self._deadline, self._proxy = origin, deadline, proxy
         self._url = urlsplit(origin.url)
         manager = self.proxy_manager_for(proxy) if proxy else self.poolmanager
@@ -39,6 +43,7 @@ class Transport(HTTPAdapter):
         request = requests.PreparedRequest()
         request.method, request.url, request.headers = "GET", url, headers  # type: ignore[assignment]
         self.is_reused = True
+        self.target = url if self._proxy and self._url.scheme == "http" else url[len(self._origin.url) :]
         response: HTTPResponse = self.send(request, stream=True, timeout=self._deadline.next_wait()).raw
         return response
 
@@ -77,8 +82,7 @@ class Transport(HTTPAdapter):
         pass
 
     def request_url(self, request: requests.PreparedRequest, proxies: Any) -> str:
-        url = request.url or ""
-        return url if self._proxy and self._url.scheme == "http" else url[len(self._origin.url) :]
+        return "/"  # The connection puts `target` in its place.
 
     def build_response(self, req: requests.PreparedRequest, resp: Any) -> requests.Response:
         response = requests.Response.__new__(requests.Response)  # Only `raw` is read, and the rest is slow to make.
@@ -101,6 +105,10 @@ class _PlainConnection(HTTPConnection):
         super().__init__(*args, **options)
         self._transport = transport
         self.response_class = transport.timed_response  # type: ignore[assignment]
+
+    def request(self, method: str, url: str, *args: Any, **options: Any) -> None:  # type: ignore[override]
+        # urllib3 would spell the URL its own way, and turn `%20` into `%2520` if there is a lone `%` nearby.
+        super().request(method, self._transport.target, *args, **options)
 
     def _new_conn(self) -> socket.socket:
         return self._transport.open_socket(self._dns_host, self.port)

@@ -1,0 +1,100 @@
+import threading
+from types import SimpleNamespace
+
+import pytest
+from pyftpdlib.authorizers import DummyAuthorizer
+from pyftpdlib.handlers import FTPHandler
+from pyftpdlib.ioloop import IOLoop
+from pyftpdlib.servers import FTPServer
+
+
+@pytest.fixture
+def ftp(tmp_path):
+    home = tmp_path / "home"
+    (home / "pub" / "sub").mkdir(parents=True)
+    (home / "pub" / "café 1.txt").write_text("Coffee")
+    sent, stop = [], threading.Event()
+
+    class Handler(FTPHandler):
+        authorizer = DummyAuthorizer()
+        auth_failed_timeout = 0.001
+
+        def on_file_sent(self, file):
+            sent.append(file)
+
+    Handler.proto_cmds = dict(FTPHandler.proto_cmds)
+    Handler.authorizer.add_anonymous(str(home))
+    server = FTPServer(("127.0.0.1", 0), Handler, ioloop=IOLoop())
+
+    def serve():
+        while not stop.is_set():
+            server.ioloop.loop(timeout=0.02, blocking=False)
+        server.close_all()
+
+    thread = threading.Thread(target=serve)
+    thread.start()
+    url = f"ftp://127.0.0.1:{server.address[1]}"
+    yield SimpleNamespace(url=url, file=f"{url}/pub/caf%C3%A9%201.txt", home=home, handler=Handler, sent=sent)
+    stop.set()
+    thread.join()
+
+
+def test_a_folder_is_listed_and_its_file_fetched(ftp, fetcher):
+    result = fetcher(f"{ftp.url}/pub/", ftp.file)
+    assert result.body(f"{ftp.url}/pub/").decode().split() == [ftp.file, f"{ftp.url}/pub/sub/"]
+    assert result.body(ftp.file) == b"Coffee"
+
+
+def test_an_old_server_shows_its_folders_by_redirects(ftp, fetcher):
+    del ftp.handler.proto_cmds["MLSD"]
+
+    result = fetcher(f"{ftp.url}/pub/", f"{ftp.url}/pub/sub")
+
+    assert result.body(f"{ftp.url}/pub/").decode().split() == [ftp.file, f"{ftp.url}/pub/sub"]
+    assert result[f"{ftp.url}/pub/sub"]["outlinks"][0]["url"] == f"{ftp.url}/pub/sub/"
+
+
+def test_only_a_changed_file_is_downloaded_again(ftp, fetcher):
+    second = fetcher.again(fetcher(ftp.file), ftp.file)
+    assert (second.report.not_modified, len(ftp.sent)) == (1, 1)
+    (ftp.home / "pub" / "café 1.txt").write_text("Tea")
+    assert fetcher.again(second, ftp.file).body(ftp.file) == b"Tea"
+
+
+def test_a_missing_file_is_gone_but_a_forbidden_one_is_not(ftp, fetcher):
+    ftp.handler.authorizer.override_perm("anonymous", str(ftp.home / "pub"), "el", recursive=True)
+    result = fetcher(f"{ftp.url}/pub/missing.txt", f"{ftp.url}/no/such/folder/", ftp.file)
+    assert list(result.statuses.values()) == ["fetch_gone", "fetch_gone", "fetch_denied"]
+
+
+def test_robots_txt_holds(ftp, fetcher):
+    (ftp.home / "robots.txt").write_text("User-agent: *\nDisallow: /pub/")
+    assert fetcher(ftp.file)[ftp.file]["reason"] == "disallowed by robots.txt"
+
+
+def test_a_login_comes_from_the_settings(ftp, fetcher, monkeypatch):
+    ftp.handler.authorizer.remove_user("anonymous")
+    ftp.handler.authorizer.add_user("ann", "pä:ss", str(ftp.home))
+    assert "ftp.auth" in fetcher(ftp.file)[ftp.file]["reason"]
+
+    monkeypatch.setenv("FTP_PASSWORD", "pä:ss")
+    fetcher.settings[f"ftp.auth.{ftp.url}"] = "ann:${FTP_PASSWORD}"
+    assert fetcher(ftp.file).report.success == 1
+
+
+def test_an_abandoned_download_does_not_spoil_the_next(ftp, fetcher):
+    (ftp.home / "disk.iso").write_bytes(bytes(5_000_000))
+    assert list(fetcher(f"{ftp.url}/disk.iso", ftp.file).statuses.values()) == ["fetch_skipped", "fetch_success"]
+
+
+def test_a_path_cannot_smuggle_a_command(ftp, fetcher):
+    assert fetcher(f"{ftp.url}/a%0D%0ADELE%20b").report.denied == 1
+
+
+def test_the_address_guard_holds(ftp, fetcher):
+    assert "private" in fetcher(ftp.file, is_seeded=False)[ftp.file]["reason"]
+
+
+def test_the_server_cannot_send_the_data_connection_elsewhere(ftp, fetcher):
+    ftp.handler.masquerade_address = "127.0.0.99"
+    assert fetcher(ftp.file).report.success == 1
