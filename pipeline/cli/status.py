@@ -1,5 +1,6 @@
 """`cobnut status`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.cli.wording import aligned, counted
 from cobnut.pipeline.reports.status import Status, crawl_status
 from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.terminal import printable
 
 _STATUS_WORDS = {
     "db_fetched": "fetched",
@@ -39,8 +41,8 @@ def status_lines(status: Status, *, max_trouble: int) -> Iterator[str]:
     parts = [f"{count:,} {word}" for name, word in _STATUS_WORDS.items() if (count := status.by_status.get(name))]
     yield f"{counted(status.documents, 'document')} to search, in {counted(status.segments, 'segment')}."
     yield f"{counted(status.urls, 'URL')} on {counted(status.hosts, 'host')}: {', '.join(parts) or 'none yet'}."
-    if status.out_of_scope:
-        yield f"{counted(status.out_of_scope, 'link')} left out of scope (--scope)."
+    for reason, count in Counter(status.links_left_out).most_common():
+        yield f"{counted(count, 'link')} left out: {printable(reason)}."
     if status.due:
         yield f"{counted(status.due, 'URL')} due now."
     elif status.next_due:
@@ -53,4 +55,4 @@ def status_lines(status: Status, *, max_trouble: int) -> Iterator[str]:
         ]
         yield from aligned(rows)
         if hidden := len(status.trouble) - len(shown):
-            yield f"  and {counted(hidden, 'smaller group')}: see `cobnut status --json`."
+            yield f"  and {counted(hidden, 'more group')}: see `cobnut status --json`."

@@ -27,10 +27,11 @@ class Status:
     segments: int
     due: int
     next_due: datetime | None
-    out_of_scope: int
+    links_left_out: dict[str, int]
+    """Distinct URLs, by reason."""
     has_reached_seed: bool
     trouble: list[Trouble]
-    """The largest groups, up to 1,000."""
+    """Up to 1,000 groups: first those that may need the user to act, and then the largest."""
 
 
 def crawl_status(store: Store, *, now: datetime) -> Status:

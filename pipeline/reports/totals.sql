@@ -7,7 +7,7 @@ SELECT
     (SELECT count(*) FROM segments) AS segments,
     count(*) FILTER (barred IS NULL AND next_fetch_at <= $now) AS due,
     min(next_fetch_at) FILTER (barred IS NULL AND next_fetch_at > $now) AS next_due,
-    (SELECT count(*) FROM refused WHERE reason ^@ 'out of scope') AS out_of_scope,
+    (SELECT coalesce(histogram(reason), MAP {}) FROM refused) AS links_left_out,
     EXISTS (
         FROM pages
         WHERE is_seed AND CASE

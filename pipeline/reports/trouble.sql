@@ -1,14 +1,16 @@
 WITH
 documents AS (FROM current_versions),
-cases AS (
-    SELECT host, reason, url FROM pages WHERE reason IS NOT NULL
+of_pages AS (
+    SELECT host, reason, url FROM pages WHERE reason IS NOT NULL AND NOT is_seed
     UNION ALL
     SELECT host, reason, url FROM documents WHERE reason IS NOT NULL AND url <> page_url
     UNION ALL
     SELECT host, barred, url FROM pages WHERE barred IS NOT NULL
+),
+of_sites AS (
+    SELECT host, reason, url FROM pages WHERE reason IS NOT NULL AND is_seed
     UNION ALL
-    -- A link out of scope is no trouble, unless it is where a seed has gone.
-    SELECT host_of(from_url), 'links not followed: ' || reason, url FROM refused WHERE NOT reason ^@ 'out of scope'
+    SELECT host, reason, url FROM refused WHERE reason ^@ 'trap'
     UNION ALL
     SELECT p.host, 'a seed redirects out of scope; give its target as a seed', r.url
     FROM pages p JOIN refused r ON r.url = p.redirect_to
@@ -36,7 +38,7 @@ cases AS (
     WHERE is_searchable AND segment NOT IN (SELECT unnest($on_disk::VARCHAR[]))
 )
 SELECT host, reason, count(*) AS urls, min(url) AS example
-FROM cases
+FROM (SELECT *, 1 AS rank FROM of_sites UNION ALL SELECT *, 2 FROM of_pages)
 GROUP BY ALL
-ORDER BY urls DESC, host, reason
+ORDER BY min(rank), urls DESC, host, reason
 LIMIT 1000;

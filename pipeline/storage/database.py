@@ -25,10 +25,7 @@ class Database:
 
     def run(self, sql: Path | str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         """Run the statements in a file or string, binding each `$name`. The last one's result can be fetched."""
-        text = sql.read_text(encoding="utf-8") if isinstance(sql, Path) else sql
-        for statement in self.connection.extract_statements(text):
-            self.connection.execute(statement, {name: parameters[name] for name in statement.named_parameters})
-        return self.connection
+        return self.connection.execute(*self._up_to_last(sql, parameters))
 
     def rows(self, sql: Path | str, /, **parameters: object) -> list[dict[str, Any]]:
         result = self.run(sql, **parameters)
@@ -36,7 +33,12 @@ class Database:
         return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
     def table(self, sql: Path | str, /, **parameters: object) -> pa.Table:
-        return self.run(sql, **parameters).to_arrow_table()
+        return self.relation(sql, **parameters).to_arrow_table()
+
+    def relation(self, sql: Path | str, /, **parameters: object) -> duckdb.DuckDBPyRelation:
+        """As `run`, for a last statement that is a query and whose result goes to Arrow."""
+        query, values = self._up_to_last(sql, parameters)
+        return self.connection.sql(query, params=values)
 
     def value(self, sql: Path | str, /, **parameters: object) -> Any:
         """The first column of the first row, or None if there is no row."""
@@ -59,6 +61,16 @@ class Database:
             FROM read_parquet(getvariable('{name}_parts'), hive_partitioning = false, filename = true)""",
             patterns=patterns,
         )
+
+    def _up_to_last(self, sql: Path | str, parameters: dict[str, object]) -> tuple[duckdb.Statement, dict[str, object]]:
+        text = sql.read_text(encoding="utf-8") if isinstance(sql, Path) else sql
+        *earlier, last = (
+            (statement, {name: parameters[name] for name in statement.named_parameters})
+            for statement in self.connection.extract_statements(text)
+        )
+        for statement, values in earlier:
+            self.connection.execute(statement, values)
+        return last
 
 
 def connect(path: Path | None, settings: Settings, *, spill: Path, read_only: bool = False) -> Database:

@@ -21,7 +21,7 @@ facts AS (
             WHEN has_failed AND new_retries < $max_retries THEN 'db_unfetched'
             ELSE 'db_gone'
         END AS new_status,
-        if(has_content, newest.reason, r.reason) AS new_reason,
+        CASE WHEN has_content THEN newest.reason WHEN r.redirect_to IS NULL THEN r.reason END AS new_reason,
         CASE WHEN r.outcome = 'fetch_success' THEN r.md5 WHEN NOT is_lost THEN p.md5 END AS new_md5,
         CASE
             WHEN r.outcome = 'fetch_success' THEN (r.etag, r.last_modified, true, coalesce(c.outlinks, 0))
