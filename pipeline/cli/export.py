@@ -1,0 +1,41 @@
+"""`cobnut export`"""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
+from cobnut.pipeline.cli.wording import counted
+from cobnut.pipeline.export import export as exporting
+from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.terminal import printable
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(exporting.FORMATS), case_sensitive=False),
+    help="Default: by the end of OUT, such as .jsonl, .parquet or .warc.gz.",
+)
+@json_option
+@crawl_options
+def export(out: Path, format_name: str | None, as_json: bool, directory: Path, overrides: dict[str, str]) -> None:
+    """Write the current documents to the file OUT, or for Markdown the folder OUT.
+
+    An earlier export in the same format is replaced, and anything else is left alone.
+    """
+    report = exporting.export(Store.open(directory, overrides), out, format_name)
+    if report.missing:
+        log.warning(
+            "Left out %d whose segments were deleted. `cobnut crawl --refresh` stores them again.", report.missing
+        )
+    if as_json:
+        echo_json(asdict(report))
+    else:
+        click.echo(printable(f"Exported {counted(report.documents, 'document')} to {out}"))

@@ -1,0 +1,1 @@
+"""Writes a crawl's current documents in formats that other programs read."""

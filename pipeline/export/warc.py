@@ -1,0 +1,113 @@
+"""WARC 1.1: each fetched file as it was stored, and the text of each archive member."""
+
+import re
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from importlib.metadata import version
+from io import BytesIO
+from pathlib import Path
+from string import punctuation
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
+from warcio.exceptions import ArchiveLoadFailed
+
+from cobnut.pipeline.export.snapshot import Snapshot
+from cobnut.pipeline.parse.content import Content, read_content
+from cobnut.pipeline.parse.media_types import UNKNOWN
+from cobnut.pipeline.terminal import printable
+
+_SOFTWARE = "Cobnut"
+# Bodies are stored whole and decompressed, so what the server said of their transfer no longer holds.
+_STALE_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "content-md5", "content-digest", "digest"}
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_MEMBERS = """
+    SELECT url, page_url, text, documents.fetched_at FROM documents JOIN searchable USING (url) WHERE url <> page_url"""
+_FILES = "SELECT files.*, url IN (SELECT url FROM searchable) AS is_document FROM files WHERE segment = $segment"
+
+
+def write(snapshot: Snapshot, path: Path) -> int:
+    count = 0
+    with path.open("wb") as file:
+        records = _Records(file, path.name)
+        for content, row in _stored_files(snapshot):
+            records.write_file(content, row["content_type"], row["fetched_at"])
+            count += row["is_document"]
+        for member in snapshot.rows(_MEMBERS):
+            records.write_member(**member)
+            count += 1
+    return count
+
+
+def is_export(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        try:
+            first = next(ArchiveIterator(file))
+        except (ArchiveLoadFailed, StopIteration):
+            return False
+        return bool(first.content_stream().read(100).startswith(f"software: {_SOFTWARE}/".encode()))
+
+
+def _stored_files(snapshot: Snapshot) -> Iterator[tuple[Content, dict[str, Any]]]:
+    for (name,) in snapshot.database.run("SELECT DISTINCT segment FROM files ORDER BY ALL").fetchall():
+        wanted = {row["entry"]: row for row in snapshot.database.rows(_FILES, segment=name)}
+        for content in read_content(snapshot.store.segment(name)):
+            if content.entry in wanted:
+                yield content, wanted[content.entry]
+
+
+class _Records:
+    def __init__(self, file: BinaryIO, name: str) -> None:
+        self._writer = WARCWriter(file, gzip=name.endswith(".gz"), warc_version="1.1")
+        self._namespace = uuid.uuid4()
+        about = {"software": f"{_SOFTWARE}/{version('cobnut')}", "format": "WARC File Format 1.1"}
+        self._writer.write_record(self._writer.create_warcinfo_record(printable(name), about))
+
+    def write_file(self, content: Content, detected_type: str | None, fetched_at: datetime) -> None:
+        with content.open() as body:
+            if content.url.startswith(("http:", "https:")):
+                self._write("response", content.url, fetched_at, body, content.size, http_headers=_head(content))
+            else:
+                self._write(
+                    "resource", content.url, fetched_at, body, content.size, warc_content_type=detected_type or UNKNOWN
+                )
+
+    def write_member(self, url: str, page_url: str, text: str | None, fetched_at: datetime) -> None:
+        """Its bytes are in its archive's record already."""
+        body = (text or "").encode()
+        self._write(
+            "conversion",
+            url,
+            fetched_at,
+            BytesIO(body),
+            len(body),
+            refers_to=page_url,
+            warc_content_type="text/plain; charset=utf-8",
+        )
+
+    def _write(
+        self, kind: str, url: str, date: datetime, body: BinaryIO, size: int, refers_to: str = "", **details: object
+    ) -> None:
+        headers = {"WARC-Record-ID": self._id(url), "WARC-Date": f"{date.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"}
+        if refers_to:
+            headers["WARC-Refers-To"] = self._id(refers_to)
+        target = quote(url, safe=punctuation)  # The path of a member may have spaces and any letters.
+        record = self._writer.create_warc_record(target, kind, body, size, warc_headers_dict=headers, **details)
+        self._writer.write_record(record)
+
+    def _id(self, url: str) -> str:
+        return f"<{uuid.uuid5(self._namespace, url).urn}>"
+
+
+def _head(content: Content) -> StatusAndHeaders:
+    stored = {**({"content-type": content.content_type} if content.content_type else {}), **content.metadata}
+    headers = [
+        (name.title(), printable(value))
+        for name, value in stored.items()
+        if name not in _STALE_HEADERS and _HEADER_NAME.fullmatch(name)
+    ]
+    return StatusAndHeaders("200 OK", [*headers, ("Content-Length", str(content.size))], protocol="HTTP/1.1")

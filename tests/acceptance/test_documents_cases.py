@@ -1,0 +1,140 @@
+"""Faults that users of other crawlers have met with documents and archives, from the request to the search."""
+
+import gzip
+import hashlib
+import os
+
+from cobnut.pipeline.crawl import Crawl
+from support.archives import rar_of, seven_zip_of, seven_zip_with_bcj2, tar_of, with_first_entry_marked, zip_of
+from support.command import cobnut, cobnut_json
+from support.documents import docx_of, paragraph, pdf_of, text_box
+
+FAULTY_PLUGIN = """
+import os, signal, time
+from cobnut.pipeline.hooks import hookimpl
+from cobnut.plugins.documents import pdf
+
+class FaultyParser:
+    content_types = ["application/pdf"]
+
+    def parse(self, source):
+        if source.name == "slow.pdf":
+            time.sleep(600)
+        if source.name == "crash.pdf":
+            os.kill(os.getpid(), signal.SIGKILL)
+        return pdf.parse(source)
+
+@hookimpl
+def parsers():
+    return [FaultyParser()]
+"""
+
+
+def publish(site, files):
+    site.page("/", "Files", links=list(files))
+    for name, content in files.items():
+        site.serve(f"/{name}", content, content_type="application/octet-stream")
+    return site.url("/")
+
+
+def found(crawl, word):
+    return [hit.url.split("/", 3)[3] for hit in crawl.search(word).hits]
+
+
+def statuses(crawl):
+    rows = crawl.sql("SELECT url, status FROM current_versions WHERE NOT ends_with(url, '/')")
+    return {row["url"].split("/", 3)[3]: row["status"] for row in rows}
+
+
+def test_a_word_only_in_a_text_box_is_found(crawl, site):
+    crawl.run(publish(site, {"a.docx": docx_of(paragraph("Body") + text_box("quince"))}))
+    assert found(crawl, "quince") == ["a.docx"]
+
+
+def test_a_pdf_above_the_size_limit_is_recorded_and_not_parsed(crawl_with, site):
+    crawl = crawl_with({"http.content.limit": 2000})
+    crawl.run(publish(site, {"big.pdf": pdf_of("quince\n" * 500), "ok.pdf": pdf_of("medlar")}))
+    [big] = crawl.sql("SELECT reason FROM pages WHERE url LIKE '%big.pdf'")
+    assert "http.content.limit" in big["reason"]
+    assert statuses(crawl) == {"ok.pdf": "success"}
+    assert (found(crawl, "quince"), found(crawl, "medlar")) == ([], ["ok.pdf"])
+
+
+def test_a_parser_that_hangs_or_crashes_loses_one_document_once(site, tmp_path, monkeypatch):
+    (tmp_path / "faulty.py").write_text(FAULTY_PLUGIN)
+    (tmp_path / "faulty-1.dist-info").mkdir()
+    (tmp_path / "faulty-1.dist-info/METADATA").write_text("Name: faulty\nVersion: 1\n")
+    (tmp_path / "faulty-1.dist-info/entry_points.txt").write_text("[cobnut]\nfaulty = faulty\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)  # For this crawl's own workers.
+    root = publish(site, {name: pdf_of(f"quince {name}") for name in ("slow.pdf", "crash.pdf", "ok.pdf")})
+
+    with Crawl(tmp_path / "crawl", {"fetcher.server.delay": 0, "parser.timeout": 4}) as crawl:
+        crawl.run(root)
+        crawl.run()
+
+        assert found(crawl, "quince") == ["ok.pdf"]
+        failures = crawl.sql("SELECT reason FROM current_versions WHERE status = 'failed' ORDER BY url")
+    assert ["parser.timeout" in row["reason"] for row in failures] == [False, True]
+    assert site.requested_paths.count("/slow.pdf") == site.requested_paths.count("/crash.pdf") == 1
+
+
+def test_the_hit_in_nested_archives_is_the_innermost_file(site, tmp_path):
+    publish(site, {"a.zip": zip_of({"b.tar.gz": gzip.compress(tar_of({"doc/c.txt": "quince jelly"}))})})
+    outer, folder = site.url("/a.zip"), tmp_path / "crawl"
+
+    cobnut("crawl", outer, "--delay", 0, "--dir", folder)
+
+    [hit] = cobnut_json("search", "quince", "--dir", folder)["hits"]
+    assert (hit["url"], hit["path"]) == (f"{outer}::b.tar.gz::doc/c.txt", "doc/c.txt")
+    assert hit["containers"] == [outer, f"{outer}::b.tar.gz"]
+
+
+def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
+    secret = {"a.txt": "secret"}
+    files = {
+        "locked.zip": with_first_entry_marked(zip_of({**secret, "b.txt": "quince"}), flags=1),
+        "deflate64.zip": with_first_entry_marked(zip_of({**secret, "b.txt": "medlar"}), method=9),
+        "bcj2.7z": seven_zip_with_bcj2(secret, {"b.txt": "damson"}),
+        "headers.rar": rar_of(secret, password="x", encrypt_headers=True),
+        "headers.7z": seven_zip_of(secret, password="x", header_encryption=True),
+        "cut.tar": tar_of({"b.txt": "sloe", **secret})[:1100],
+    }
+    crawl.run(publish(site, files))
+
+    assert {name: status for name, status in statuses(crawl).items() if status != "success"} == {
+        "locked.zip::a.txt": "encrypted",
+        "deflate64.zip::a.txt": "unsupported",
+        "bcj2.7z::a.txt": "unsupported",
+        "headers.rar": "encrypted",
+        "headers.7z": "encrypted",
+        "cut.tar": "failed",
+    }
+    for word, name in {
+        "quince": "locked.zip",
+        "medlar": "deflate64.zip",
+        "damson": "bcj2.7z",
+        "sloe": "cut.tar",
+    }.items():
+        assert found(crawl, word) == [f"{name}::b.txt"]
+    assert not found(crawl, "secret")
+
+
+def test_members_outlast_a_304_and_only_a_lost_one_leaves(crawl, site):
+    files, answers = {"a.txt": "quince", "b.txt": "medlar"}, []
+
+    def serve(handler):
+        content = zip_of(files)
+        tag = f'"{hashlib.sha256(content).hexdigest()}"'
+        answers.append(304 if handler.headers["If-None-Match"] == tag else 200)
+        body = content if answers[-1] == 200 else b""
+        handler.reply(body, status=answers[-1], content_type="application/zip", headers={"ETag": tag})
+
+    site.routes["/a.zip"] = serve
+    crawl.run(site.url("/a.zip"))
+    crawl.run(refresh=True)
+    assert (found(crawl, "quince"), found(crawl, "medlar")) == (["a.zip::a.txt"], ["a.zip::b.txt"])
+
+    del files["a.txt"]
+    crawl.run(refresh=True)
+    assert (found(crawl, "quince"), found(crawl, "medlar")) == ([], ["a.zip::b.txt"])
+    assert answers == [200, 304, 200]
