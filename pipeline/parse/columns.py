@@ -23,13 +23,13 @@ _REPLACEMENTS = (("\0", " "), ("\xad", ""), ("\r\n", "\n"), ("\r", "\n"))  # U+0
 def columns_of(parsed: Parsed, source: Source, place: Place, settings: Settings) -> Row:
     policy, max_text = url_policy(settings), settings.parse.max_text
     links = outlinks_of(parsed, place, policy)
-    max_links = len(links) if source.content_type in _LISTS or settings.parse.max_outlinks < 0 else None
-    max_links = settings.parse.max_outlinks if max_links is None else max_links
+    is_list = source.content_type in _LISTS
+    max_links = len(links) if is_list or settings.parse.max_outlinks < 0 else settings.parse.max_outlinks
     is_redirect = any(link.kind is LinkKind.REDIRECT and not link.refusal for link in links)
     text, main_text = clean(parsed.text[:max_text]), clean((parsed.main_text or "")[:max_text])
     remarks = {
-        "a list of other pages": source.content_type in _LISTS,
-        "marked noindex": parsed.noindex and source.content_type not in _LISTS,
+        "a list of other pages": is_list,
+        "marked noindex": parsed.noindex and not is_list,
         "leads to another page by a meta refresh": is_redirect,
         "text cut short (parser.text.max)": len(parsed.text) > max_text,
         "links cut short (db.max.outlinks.per.page)": len(links) > max_links,

@@ -7,7 +7,7 @@ from email.message import Message
 from functools import partial
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 from urllib.parse import unquote
 
 import pyarrow.parquet as pq
@@ -74,21 +74,25 @@ def read_content(segment: Segment) -> Iterator[Content]:
 def read_content_part(part: Path) -> Iterator[Content]:
     with pq.ParquetFile(part) as file:
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-            for row in batch.to_pylist():
-                yield Content(
-                    entry=row["entry"],
-                    url=row["url"],
-                    base_url=row["base_url"] or row["url"],
-                    kind=row["kind"],
-                    content_type=row["content_type"],
-                    metadata=dict(row["metadata"] or ()),
-                    body=part.with_name(row["blob"]) if row["blob"] else row["body"] or b"",
-                )
+            yield from (_content(row, part) for row in batch.to_pylist())
 
 
 def find_content(segment: Segment, entry: int) -> Content | None:
     for part in segment.parts(Sequence.CONTENT):
         with pq.ParquetFile(part) as file:
-            if entry in file.read(["entry"])["entry"].to_pylist():
-                return next(content for content in read_content_part(part) if content.entry == entry)
+            for group in range(file.num_row_groups):
+                if entry in (entries := file.read_row_group(group, ["entry"])["entry"].to_pylist()):
+                    return _content(file.read_row_group(group).slice(entries.index(entry), 1).to_pylist()[0], part)
     return None
+
+
+def _content(row: dict[str, Any], part: Path) -> Content:
+    return Content(
+        entry=row["entry"],
+        url=row["url"],
+        base_url=row["base_url"] or row["url"],
+        kind=row["kind"],
+        content_type=row["content_type"],
+        metadata=dict(row["metadata"] or ()),
+        body=part.with_name(row["blob"]) if row["blob"] else row["body"] or b"",
+    )

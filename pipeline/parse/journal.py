@@ -19,6 +19,8 @@ Row = dict[str, Any]
 """A row of PARSED, less its sub-entry and weight."""
 
 
+OUT_OF_MEMORY = "parsing needs too much memory (parser.memory.limit.mb)"
+
 _OUR_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE)  # These must stop the stage, not mark a good file as bad.
 
 
@@ -82,6 +84,8 @@ class Journal:
             yield
         except (UnreadableError, KeyboardInterrupt):
             raise
+        except MemoryError:
+            raise UnreadableError(ParseStatus.TOO_LARGE, OUT_OF_MEMORY) from None
         except BaseException as error:  # A panic in a Rust library is no Exception.
             if isinstance(error, OSError) and error.errno in _OUR_FAULTS:
                 raise

@@ -20,7 +20,7 @@ SEPARATOR = "::"
 MAX_PATH = 1024
 
 _IN_MEMORY_BYTES = 8 * 2**20
-_CHUNK_BYTES = 2**18
+CHUNK_BYTES = 2**18
 # What cannot be stored or shown, and colons that could be taken for part of a separator.
 _AWKWARD = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]+|::+|^:|:$")
 
@@ -70,11 +70,13 @@ def read_up_to(stream: BinaryIO, size: int) -> bytes:
     return data
 
 
-def spool(head: bytes, rest: BinaryIO, folder: Path | None, on_bytes: Callable[[int], None]) -> tuple[BinaryIO, str]:
+def spool(
+    head: bytes, rest: BinaryIO, folder: Path | None = None, on_bytes: Callable[[int], None] = lambda _: None
+) -> tuple[BinaryIO, str]:
     """A seekable copy, positioned at its end, and its MD5. A large one goes into a nameless file in `folder`."""
     copy: BinaryIO = BytesIO()
     digest = hashlib.md5(usedforsecurity=False)
-    chunk = head or rest.read(_CHUNK_BYTES)
+    chunk = head or rest.read(CHUNK_BYTES)
     try:
         while chunk:
             on_bytes(len(chunk))
@@ -83,7 +85,7 @@ def spool(head: bytes, rest: BinaryIO, folder: Path | None, on_bytes: Callable[[
                 copy.write(held)
             copy.write(chunk)
             digest.update(chunk)
-            chunk = rest.read(_CHUNK_BYTES)
+            chunk = rest.read(CHUNK_BYTES)
     except BaseException:
         copy.close()
         raise

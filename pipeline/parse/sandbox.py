@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sys
+from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,13 +17,14 @@ from cobnut.pipeline.execution.interfaces import Watch
 from cobnut.pipeline.execution.messages import Counts, Failed
 from cobnut.pipeline.execution.process import WorkerDiedError, WorkerProcess
 from cobnut.pipeline.parse.content import read_content_part
-from cobnut.pipeline.parse.journal import Death, Journal, Step, read_journal, record_death
+from cobnut.pipeline.parse.journal import OUT_OF_MEMORY, Death, Journal, Step, read_journal, record_death
 from cobnut.pipeline.parse.known import KnownMembers
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.parse.walk import Walk
 from cobnut.pipeline.settings import Settings
 
 _CHECK_SECONDS = 0.05
+_MAX_DEATHS_AT_A_STEP = 3  # Dying there even when the step is skipped is no fault of a document.
 _idle: SimpleQueue[WorkerProcess] = SimpleQueue()  # Kept between parts, since starting one costs as much as 200 pages.
 
 
@@ -41,50 +43,52 @@ class _KilledError(Exception):
 
 def fill_journal(job: Job, watch: Watch) -> bool:
     """Returns whether the journal is complete, which it is unless the watch asks to stop."""
-    suspect: Step | None = None
-    blamed: set[Step | None] = {None}
+    deaths: Counter[Step | None] = Counter()
     while True:
         try:
             return _run(job, watch)
         except _KilledError as killed:
             step = _last_step(job.journal)
-            # A crash or a lack of memory may be due to an earlier document or to the machine, so it must happen twice.
-            if step and step not in blamed and (killed.is_certain or step == suspect):
-                record_death(job.journal, Death(step, killed.status, killed.reason))
-                blamed.add(step)
-            elif step == suspect and step in blamed:
+            deaths[step] += 1
+            if deaths[step] > _MAX_DEATHS_AT_A_STEP:
                 raise CobnutError(f"Parsing cannot go on in {job.content}: {killed.reason}.") from None
-            suspect = step
+            # A crash or a lack of memory may be due to an earlier document or to the machine, so it must happen twice.
+            if step and (killed.is_certain or deaths[step] > 1):
+                record_death(job.journal, Death(step, killed.status, killed.reason))
 
 
 def _run(job: Job, watch: Watch) -> bool:
-    sandbox = _sandbox()
-    is_reusable = False
+    sandbox, max_memory = _sandbox(), job.settings.parse.memory_mb * 2**20
+    is_done = False
     try:
         sandbox.start(_parse_part, job)
-        while not watch.stopping:
-            if _memory(sandbox) > job.settings.parse.memory_mb * 2**20:
-                raise _KilledError(ParseStatus.TOO_LARGE, "parsing needs too much memory (parser.memory.limit.mb)")
-            if not sandbox.connection.poll(_CHECK_SECONDS):
-                continue
-            message = sandbox.receive()
-            if isinstance(message, Failed):
-                raise message.error
-            if not isinstance(message, Counts):
-                is_reusable = True
-                break
-            for name, amount in message.amounts.items():
-                watch.count(name, amount)
+        is_done = _supervise(sandbox, max_memory, watch)
     except WorkerDiedError as death:
         if death.status == -signal.SIGALRM:
             raise _KilledError(ParseStatus.FAILED, "parsing took too long (parser.timeout)", is_certain=True) from None
         raise _KilledError(ParseStatus.FAILED, f"the parser crashed ({death})") from None
     finally:
-        if is_reusable:
+        if is_done and _memory(sandbox) < max_memory / 2:
             _idle.put(sandbox)
         else:
             sandbox.kill()
-    return is_reusable
+    return is_done
+
+
+def _supervise(sandbox: WorkerProcess, max_memory: int, watch: Watch) -> bool:
+    while not watch.stopping:
+        if _memory(sandbox) > max_memory:
+            raise _KilledError(ParseStatus.TOO_LARGE, OUT_OF_MEMORY)
+        if sandbox.connection.poll(_CHECK_SECONDS):
+            match sandbox.receive():
+                case Counts(amounts):
+                    for name, amount in amounts.items():
+                        watch.count(name, amount)
+                case Failed(error):
+                    raise error
+                case _:
+                    return True
+    return False
 
 
 def _sandbox() -> WorkerProcess:

@@ -32,8 +32,7 @@ class Walk:
         self._readers = readers(settings)
         self._budget = Budget(settings.parse, sum(step.entry == content.entry for step in journal.deaths))
         self._is_ignored = path_matcher(settings.parse.ignore)
-        self._robots = content.metadata.get("x-robots-tag", "")  # It holds for the members too.
-        self._known = {} if self._robots else known
+        self._known = {} if self._obeying(Parsed()).noindex else known
 
     def run(self) -> None:
         content = self._content
@@ -57,12 +56,16 @@ class Walk:
 
     def _parse(self, source: Source, date: datetime | None) -> Parsed:
         parser = self._readers.parsers.get(source.content_type)
-        parsed = parser.parse(source) if parser else Parsed()
+        parsed = self._obeying(parser.parse(source) if parser else Parsed())
         parsed.date = parsed.date or date
-        obey(self._robots, self._settings.fetch.agent, parsed)
         for amend in self._readers.filters:
             source.stream.seek(0)
             parsed = amend(source, parsed)
+        return parsed
+
+    def _obeying(self, parsed: Parsed) -> Parsed:
+        """The fetched file's header holds for its members too."""
+        obey(self._content.metadata.get("x-robots-tag", ""), self._settings.fetch.agent, parsed)
         return parsed
 
     def _read_members(self, sub_crawler: SubCrawler, source: Source, row: Row, depth: int) -> None:

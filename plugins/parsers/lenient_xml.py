@@ -2,10 +2,11 @@
 
 import re
 from html.entities import name2codepoint
+from typing import TypeAlias
 
 from lxml import etree
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _AMPERSAND = re.compile(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;|apos;)(?:(\w+);)?")
 

@@ -1,5 +1,7 @@
 """The links of a page that can lead to documents. Images, scripts and style sheets cannot."""
 
+import re
+
 from turbohtml import Document, Element
 
 from cobnut.pipeline.parse import media_types
@@ -9,6 +11,7 @@ from cobnut.pipeline.urls.records import Link, LinkKind
 MAX_REDIRECT_SECONDS = 30  # A page that waits longer before it moves on is there to be read.
 
 _TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src", "embed": "src", "object": "data"}
+_COMMENTS = re.compile(r"(?i)\bcomments feed\b|/comments/")
 _PAGE_RELATIONS = {"canonical", "next", "prev"}
 
 
@@ -30,8 +33,7 @@ def _add_related(document: Document, parsed: Parsed) -> None:
     canonicals = set()
     for element in document.select("link[rel][href]"):
         href, relations = element.attr("href") or "", _words(element.attr("rel") or "")
-        media_type = media_types.split_header(element.attr("type"))[0]
-        if "sitemap" in relations or ("alternate" in relations and media_type in (media_types.RSS, media_types.ATOM)):
+        if "sitemap" in relations or ("alternate" in relations and _is_feed_of_pages(element)):
             parsed.links.append(Link(href, kind=LinkKind.SITEMAP))
         elif relations & _PAGE_RELATIONS or ("alternate" in relations and element.attr("hreflang")):
             parsed.links.append(Link(href))
@@ -39,6 +41,12 @@ def _add_related(document: Document, parsed: Parsed) -> None:
             canonicals.add(href.strip())
     if len(canonicals) == 1:  # A page that names two has not made up its mind.
         parsed.canonical = canonicals.pop()
+
+
+def _is_feed_of_pages(link: Element) -> bool:
+    """A blog has a feed of comments for each post. Those list no new pages, and would double the requests."""
+    is_feed = media_types.split_header(link.attr("type"))[0] in (media_types.RSS, media_types.ATOM)
+    return is_feed and not _COMMENTS.search(f"{link.attr('title')} {link.attr('href')}")
 
 
 def _anchor(element: Element) -> str:
