@@ -1,0 +1,90 @@
+"""How documents, URLs and facet values are worded on a page."""
+
+import mimetypes
+from datetime import datetime
+from itertools import pairwise
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+from cobnut.pipeline.search.results import Hit, StoredPage
+from cobnut.pipeline.terminal import printable
+
+Shown = Hit | StoredPage
+
+# Types whose usual file suffix would not do as a name, or that not every system knows.
+_TYPES = {
+    "text/plain": "Text",
+    "text/markdown": "Markdown",
+    "message/rfc822": "Email",
+    "application/rss+xml": "RSS",
+    "application/atom+xml": "Atom",
+    "application/xml": "XML",
+    "application/x-ndjson": "JSON Lines",
+}
+_LANGUAGES = {
+    "ar": "العربية", "bg": "Български", "bn": "বাংলা", "ca": "Català", "cs": "Čeština", "da": "Dansk", "de": "Deutsch",
+    "el": "Ελληνικά", "en": "English", "es": "Español", "et": "Eesti", "fa": "فارسی", "fi": "Suomi", "fr": "Français",
+    "he": "עברית", "hi": "हिन्दी", "hr": "Hrvatski", "hu": "Magyar", "id": "Bahasa Indonesia", "it": "Italiano",
+    "ja": "日本語", "ko": "한국어", "lt": "Lietuvių", "lv": "Latviešu", "nb": "Norsk bokmål", "nl": "Nederlands",
+    "no": "Norsk", "pl": "Polski", "pt": "Português", "ro": "Română", "ru": "Русский", "sk": "Slovenčina",
+    "sl": "Slovenščina", "sr": "Српски", "sv": "Svenska", "ta": "தமிழ்", "th": "ไทย", "tr": "Türkçe",
+    "uk": "Українська", "vi": "Tiếng Việt", "zh": "中文",
+}  # fmt: skip
+
+
+def is_web_url(url: str) -> bool:
+    """Only these become links. Browsers do not follow file: or ftp:, and other schemes could run something."""
+    return url.startswith(("http://", "https://"))
+
+
+def is_on_web(document: Shown) -> bool:
+    return is_web_url(document.url) and not document.containers
+
+
+def file_name(document: Shown) -> str:
+    name = document.path or unquote(document.url.partition("?")[0])
+    return printable(name).replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+
+def title(document: Shown) -> str:
+    return printable(document.title).strip() or file_name(document) or document.url
+
+
+def readable(url: str) -> str:
+    """A URL as people read it, and a file's as its path."""
+    return printable(unquote(url)).removeprefix("https://").removeprefix("http://").removeprefix("file://")
+
+
+def trail(document: Shown) -> list[str]:
+    """Where it lies: its URL, or that of its outermost container and then its path within each."""
+    urls = [*document.containers, document.url]
+    inner = (url.removeprefix(outer).lstrip(":") for outer, url in pairwise(urls))
+    return [readable(urls[0]), *map(printable, inner)]
+
+
+def highlighted(hit: Hit) -> Markup:
+    text, parts, place = printable(hit.snippet), [], 0
+    for start, end in hit.highlights:
+        parts += [text[place:start], Markup("<mark>%s</mark>") % text[start:end]]
+        place = end
+    return Markup().join([*parts, text[place:]])
+
+
+def type_name(content_type: str) -> str:
+    suffix = mimetypes.guess_extension(content_type, strict=False)
+    return _TYPES.get(content_type) or (suffix[1:].upper() if suffix else content_type)
+
+
+def facet_name(facet: str, value: str) -> str:
+    if facet == "type":
+        return type_name(value)
+    return _LANGUAGES.get(value, value) if facet == "lang" else printable(value)
+
+
+def day(date: datetime) -> str:
+    return f"{date.day} {date:%b} {date.year}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
