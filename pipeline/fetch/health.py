@@ -10,14 +10,12 @@ from cobnut.pipeline.fetch.records import Entry, FetchStatus
 from cobnut.pipeline.fetch.site import Answer, Site
 
 MAX_BACK_OFF = 30.0
+_FIRST_BACK_OFF = {Trouble.PAGE: 0.25, Trouble.THROTTLED: 1.0, Trouble.UNREACHABLE: 1.0}  # It doubles each time.
 
-# For each kind of trouble: the first back-off, which doubles each time; then how many failures in a row, or how many
-# seconds spent on them, show that the site is down.
-_LIMITS = {
-    Trouble.PAGE: (0.25, 6, 60.0),
-    Trouble.THROTTLED: (1.0, 6, 60.0),
-    Trouble.UNREACHABLE: (1.0, 3, 10.0),
-}
+# A site is down after so many failures in a row, or so many seconds spent on them; sooner if it cannot be reached.
+_MAX_FAILURES, _MAX_SECONDS = 6, 60.0
+_MAX_UNREACHED, _MAX_UNREACHED_SECONDS = 3, 10.0
+
 _CANDIDATES = 1000
 
 
@@ -35,7 +33,7 @@ class Health:
     def __init__(self, site: Site) -> None:
         self.has_served = False
         self._site = site
-        self._seconds_lost = 0.0
+        self._lost: list[Answer[Any]] = []  # The part of the run that fell in this round.
         self._failed_at = 0.0
 
     def note(self, url: str, answer: Answer[Any]) -> bool:
@@ -47,7 +45,7 @@ class Health:
             return self.note_failure(url, answer)
         if response.trouble is Trouble.UNREACHABLE:  # A guard refused it, and would again.
             return False
-        self.has_served, self._seconds_lost = True, 0.0
+        self.has_served, self._lost = True, []
         site.memory.failures, site.memory.served_at = [], answer.started_at
         return True
 
@@ -56,15 +54,21 @@ class Health:
         if answer.started_at < self._failed_at:
             return True  # It was under way when another connection failed, and tells nothing new.
         self._failed_at = answer.started_at + answer.seconds
-        self._seconds_lost += answer.seconds
-        failures = site.memory.failures = [*site.memory.failures, url]
-        first, most_failures, most_seconds = _LIMITS[response.trouble]
-        is_down = len(failures) >= most_failures or self._seconds_lost >= most_seconds
-        if is_down:
-            site.memory.failures = []
+        self._lost.append(answer)
+        # A broken page is asked for again only by a later crawl, which starts with a clean slate.
+        is_later_crawl = response.trouble is Trouble.PAGE and url in site.memory.failures
+        failures = [url] if is_later_crawl else [*site.memory.failures, url]
+        is_down = len(failures) >= _MAX_FAILURES or self._has_lost_too_much()
+        site.memory.failures = [] if is_down else failures
         if not is_down or response.trouble is Trouble.THROTTLED:  # A server that was mended can be crawled at once.
-            site.gate.pause(min(max(first, 2 * site.delay) * 2 ** (len(failures) - 1), MAX_BACK_OFF), response.reason)
+            first = max(_FIRST_BACK_OFF[response.trouble], 2 * site.delay)
+            site.gate.pause(min(first * 2 ** (len(failures) - 1), MAX_BACK_OFF), response.reason)
         return not is_down
+
+    def _has_lost_too_much(self) -> bool:
+        unreached = [each.seconds for each in self._lost if each.response.trouble is Trouble.UNREACHABLE]
+        is_unreachable = len(unreached) >= _MAX_UNREACHED or sum(unreached) >= _MAX_UNREACHED_SECONDS
+        return is_unreachable or sum(each.seconds for each in self._lost) >= _MAX_SECONDS
 
     def take_next(self, pending: deque[Entry]) -> Entry:
         """The best entry; or after failures the one least like them, since broken pages come in families."""

@@ -54,6 +54,12 @@ class Visit:
         # Told again on resuming a segment, since the row that held them may have been lost.
         if self._site.memory.sitemaps_told_in in (None, self._recorder.segment_name):
             self._sitemaps = robots.sitemaps
+        entries, self._pending = self._pending, deque()
+        for entry in entries:
+            if self._allows(entry.url):
+                self._pending.append(entry)
+            else:
+                self._record(entry, unasked(DISALLOWED))
 
     def _fetch_all(self, connection: Connection) -> None:
         with ThreadPoolExecutor(self._connections) as pool:
@@ -65,9 +71,6 @@ class Visit:
     def _fetch_over(self, connection: Connection) -> None:
         with closing(connection):
             while entry := self._next():
-                if not self._allows(entry.url):
-                    self._record(entry, unasked(DISALLOWED))
-                    continue
                 try:
                     answer = self._ask(connection, entry)
                 except PostponedError:

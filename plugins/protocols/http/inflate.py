@@ -1,12 +1,15 @@
 """Undoes gzip and deflate. urllib3 would too, but it lets a stream that stops half way pass as whole."""
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from cobnut.pipeline.fetch.interfaces import FetchError
+from cobnut.pipeline.fetch.records import FetchStatus
 from cobnut.plugins.protocols.network import CHUNK
 
 ENCODINGS = ("gzip", "x-gzip", "deflate")
+_MAX_RATIO = 200
+_ANY_RATIO_BYTES = 64 * 1024 * 1024
 _GZIP = b"\x1f\x8b"
 
 
@@ -31,6 +34,16 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield stream.flush()
     if not stream.eof if stream else data:
         raise FetchError("the body was cut short")
+
+
+def unless_a_bomb(chunks: Iterable[bytes], packed_size: Callable[[], int]) -> Iterator[bytes]:
+    """A few packed megabytes must not cost gigabytes of disk, though the size limit allows as much for archives."""
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > max(_ANY_RATIO_BYTES, _MAX_RATIO * packed_size()):
+            raise FetchError(f"too large: it unpacks to over {_MAX_RATIO} times its size", FetchStatus.SKIPPED)
+        yield chunk
 
 
 def _window(start: bytes) -> int:

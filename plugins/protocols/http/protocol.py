@@ -15,7 +15,7 @@ from cobnut.pipeline.fetch.records import FetchStatus
 from cobnut.pipeline.settings import Settings
 from cobnut.plugins.protocols.http.cookies import add_cookies, keep_cookies
 from cobnut.plugins.protocols.http.headers import Headers
-from cobnut.plugins.protocols.http.inflate import ENCODINGS, inflated
+from cobnut.plugins.protocols.http.inflate import ENCODINGS, inflated, unless_a_bomb
 from cobnut.plugins.protocols.http.routes import Routes
 from cobnut.plugins.protocols.http.statuses import judged
 from cobnut.plugins.protocols.http.transport import Transport
@@ -101,9 +101,11 @@ class HttpConnection:
         return FetchError(f"the answer is not valid HTTP ({type(cause).__name__})")
 
     def _body(self, raw: HTTPResponse, encoding: str) -> Iterator[bytes]:
+        if not encoding:
+            return self._chunks(raw, decode=False)
         if encoding in ENCODINGS:
-            return inflated(self._chunks(raw, decode=False))
-        return self._chunks(raw, decode=bool(encoding))  # One that was not asked for.
+            return unless_a_bomb(inflated(self._chunks(raw, decode=False)), raw.tell)
+        return unless_a_bomb(self._chunks(raw, decode=True), raw.tell)  # urllib3 may know what we did not ask for.
 
     def _chunks(self, raw: HTTPResponse, *, decode: bool) -> Iterator[bytes]:
         try:

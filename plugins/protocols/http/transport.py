@@ -106,7 +106,7 @@ class _PlainConnection(HTTPConnection):
         self._transport = transport
         self.response_class = transport.timed_response  # type: ignore[assignment]
 
-    def request(self, method: str, url: str, *args: Any, **options: Any) -> None:  # type: ignore[override]
+    def request(self, method: str, url: str, *args: Any, **options: Any) -> None:
         # urllib3 would spell the URL its own way, and turn `%20` into `%2520` if there is a lone `%` nearby.
         super().request(method, self._transport.target, *args, **options)
 

@@ -1,8 +1,11 @@
 import hashlib
 import random
+from types import SimpleNamespace
 
 import pytest
 
+from cobnut.pipeline.hooks import hookimpl
+from cobnut.pipeline.registry import plugin_manager
 from cobnut.pipeline.storage.segment import Sequence
 from support.fetching import pages, raw
 
@@ -61,3 +64,18 @@ def test_a_file_that_no_parser_takes_is_not_downloaded(site, fetcher, path, cont
 def test_a_mislabelled_document_gets_through(site, fetcher, content_type):
     site.serve("/report", b"%PDF-1.7\n" + NOISE, content_type=content_type)
     assert fetcher(site.url("/report")).report.success == 1
+
+
+def test_a_parser_plugin_turns_the_download_on(site, fetcher):
+    class Pictures:
+        @hookimpl
+        def parsers(self, settings):
+            return [SimpleNamespace(content_types=["image/png"])]
+
+    site.serve("/a.png", b"\x89PNG" + NOISE, content_type="image/png")
+    fetcher.settings["plugin.pictures"] = "on"  # Parsers are cached by their settings.
+    plugin_manager().register(plugin := Pictures())
+    try:
+        assert fetcher(site.url("/a.png")).report.success == 1
+    finally:
+        plugin_manager().unregister(plugin)

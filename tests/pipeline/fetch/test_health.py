@@ -85,6 +85,13 @@ def test_failures_add_up_across_rounds(site, fetcher):
     assert fetcher.host(site.host)["given_up_for"] > 0
 
 
+def test_the_same_few_broken_pages_never_add_up_to_a_dead_host(site, fetcher):
+    urls = broken(site, 4)
+    for _ in range(3):
+        assert fetcher(*urls).report.retry == 4
+        assert fetcher.host(site.host)["given_up_for"] is None
+
+
 def test_a_connection_closed_while_idle_costs_no_page(site, fetcher):
     replies = iter([lambda handler: setattr(handler, "close_connection", True), in_turn({"body": "<p>Hello</p>"})])
     site.routes["/"] = lambda handler: next(replies)(handler)

@@ -175,6 +175,11 @@ def test_the_size_limit_holds_after_decompression(site, fetcher):
     assert "http.content.limit" in fetcher(site.url())[site.url()]["reason"]
 
 
+def test_a_bomb_is_refused_under_the_default_limit(site, fetcher):
+    site.serve("/", gzip.compress(b"a" * 1_000_000) * 1000, headers={"Content-Encoding": "gzip"})
+    assert "unpacks to over" in fetcher(site.url())[site.url()]["reason"]
+
+
 @given(st.binary(), st.integers(1, 3000), st.sampled_from(list(PACKINGS)), st.integers(1, 40), st.data())
 def test_inflating_gives_all_or_fails(text, repeats, packing, step, data):
     packed = PACKINGS[packing](text * repeats)
