@@ -30,7 +30,7 @@ class Snapshot:
 
     def batches(self, query: str = _DOCUMENTS) -> pa.RecordBatchReader:
         """In no set order: sorting would mean writing all the text once more."""
-        return self.database.run(query).to_arrow_reader(_BATCH_ROWS)
+        return self.database.relation(query).to_arrow_reader(_BATCH_ROWS)
 
     def rows(self, query: str = _DOCUMENTS) -> Iterator[dict[str, Any]]:
         for batch in self.batches(query):

@@ -2,7 +2,6 @@
 
 import gzip
 import hashlib
-import os
 
 from cobnut.pipeline.crawl import Crawl
 from support.archives import rar_of, seven_zip_of, seven_zip_with_bcj2, tar_of, with_first_entry_marked, zip_of
@@ -65,7 +64,7 @@ def test_a_parser_that_hangs_or_crashes_loses_one_document_once(site, tmp_path, 
     (tmp_path / "faulty-1.dist-info").mkdir()
     (tmp_path / "faulty-1.dist-info/METADATA").write_text("Name: faulty\nVersion: 1\n")
     (tmp_path / "faulty-1.dist-info/entry_points.txt").write_text("[cobnut]\nfaulty = faulty\n")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)  # For this crawl's own workers.
+    monkeypatch.syspath_prepend(tmp_path)  # New workers inherit the path, and so find the plugin.
     root = publish(site, {name: pdf_of(f"quince {name}") for name in ("slow.pdf", "crash.pdf", "ok.pdf")})
 
     with Crawl(tmp_path / "crawl", {"fetcher.server.delay": 0, "parser.timeout": 4}) as crawl:
