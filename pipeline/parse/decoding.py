@@ -1,7 +1,6 @@
 """The one way from bytes to text, for pages, files and members alike. It is the decoder of the HTML parser."""
 
-from contextlib import suppress
-
+from turbohtml import parse
 from turbohtml.detect import detect
 
 
@@ -13,9 +12,8 @@ def decode_text(data: bytes, charset: str | None = None) -> str:
 
 
 def known_charset(charset: str | None) -> str | None:
-    """The label, if the WHATWG Encoding Standard has it. Browsers ignore any other."""
-    with suppress(LookupError, ValueError):
-        if charset:
-            b" ".decode(f"whatwg-{charset}")
-            return charset
-    return None
+    """The encoding that the WHATWG Encoding Standard means by a label. Browsers ignore a label that it lacks."""
+    try:
+        return parse(b"", encoding=charset).encoding if charset else None
+    except (LookupError, ValueError):
+        return None

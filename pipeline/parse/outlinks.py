@@ -20,7 +20,11 @@ class Place:
 
     url: str
     base_url: str | None  # None for a member: its relative links mean other members, which are read in any case.
-    is_folder: bool = False
+
+    @property
+    def is_local_folder(self) -> bool:
+        """No file's URL ends in a slash, so what is stored under one that does is the fetcher's own listing."""
+        return self.base_url is not None and self.url.startswith("file:") and self.url.endswith("/")
 
 
 def outlinks_of(parsed: Parsed, place: Place, policy: UrlPolicy) -> list[Outlink]:
@@ -60,6 +64,6 @@ def _unfollowed(link: Outlink) -> Outlink:
 
 def _checked(link: Outlink, place: Place) -> Outlink:
     """Only a real folder vouches for local files, and a member cannot redirect its archive."""
-    is_unvouched = link.url.startswith("file:") and link.kind is not LinkKind.REDIRECT and not place.is_folder
+    is_unvouched = link.url.startswith("file:") and link.kind is not LinkKind.REDIRECT and not place.is_local_folder
     is_from_member = link.kind is LinkKind.REDIRECT and place.base_url is None
     return link._replace(kind=LinkKind.LINK) if is_unvouched or is_from_member else link

@@ -39,8 +39,7 @@ class Walk:
         with content.open() as stream, self._row(content.url, md5=content.md5, size=content.size) as row:
             with self._attempt(content.url, "detect"):
                 source = content.source(stream, self._readers.types)
-            is_folder = source.content_type == media_types.URI_LIST and content.base_url.endswith("/")
-            self._read(source, row, Place(content.url, content.base_url, is_folder), depth=0)
+            self._read(source, row, Place(content.url, content.base_url), depth=0)
 
     def _read(self, source: Source, row: Row, place: Place, depth: int, date: datetime | None = None) -> None:
         row |= {"content_type": source.content_type, "size": source.size}

@@ -14,8 +14,6 @@ from cobnut.pipeline.urls.records import Link, LinkKind
 from cobnut.plugins.parsers.html import read_html
 from cobnut.plugins.parsers.lenient_xml import Element, parse_xml
 
-FEED_ROOTS = ("rss", "rdf", "feed")
-
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _DATES = ("updated", "modified", "lastBuildDate", "pubDate", "published", "date")
 

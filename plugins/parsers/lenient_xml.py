@@ -8,14 +8,17 @@ from lxml import etree
 
 Element: TypeAlias = etree._Element
 
+_ROOT = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?(urlset|sitemapindex|rss|feed|rdf)[\s/>]")
 _AMPERSAND = re.compile(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\w+;|apos;)(?:(\w+);)?")
 
 
 def parse_xml(text: str) -> Element | None:
-    """The root, if there is one. No entity is ever expanded or fetched."""
-    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True)
-    repaired = _AMPERSAND.sub(_repair, text[max(text.find("<"), 0) :])
-    return etree.fromstring(repaired.encode() or b" ", parser)
+    """From the root of a sitemap or feed on, if there is one. With any doctype left behind, no entity is expanded."""
+    start = next((match.start() for match in _ROOT.finditer(text) if match[1]), None)
+    if start is None:
+        return None
+    parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True)
+    return etree.fromstring(_AMPERSAND.sub(_repair, text[start:]).encode(), parser)
 
 
 def name_of(element: Element) -> str:

@@ -9,7 +9,7 @@ from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link, LinkKind
-from cobnut.plugins.parsers.feeds import FEED_ROOTS, feed_links
+from cobnut.plugins.parsers.feeds import feed_links
 from cobnut.plugins.parsers.lenient_xml import Element, name_of, parse_xml
 
 MAX_MEGABYTES = 100  # Twice what the protocol allows.
@@ -23,8 +23,10 @@ class SitemapParser:
 
     def parse(self, source: Source) -> Parsed:
         text = decode_text(_unpacked(source.stream), source.charset).strip()
+        if (root := parse_xml(text)) is not None:
+            return Parsed(links=_xml_links(root), noindex=True)
         if text.startswith("<"):
-            return Parsed(links=_xml_links(text), noindex=True)
+            raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")
         return Parsed(links=[Link(url, kind=LinkKind.ENTRY) for url in _URL_LINE.findall(text)], noindex=True)
 
 
@@ -37,10 +39,7 @@ def _unpacked(stream: BinaryIO) -> bytes:
     return data
 
 
-def _xml_links(text: str) -> list[Link]:
-    root = parse_xml(text)
-    if root is None or name_of(root) not in (*_KINDS, *FEED_ROOTS):
-        raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")
+def _xml_links(root: Element) -> list[Link]:
     if not (kind := _KINDS.get(name_of(root))):
         return feed_links(root)
     hrefs = (_location(entry).strip() for entry in root.iterchildren("{*}url", "{*}sitemap"))

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from turbohtml import Document
+from turbohtml import Document, Text
 
 from cobnut.pipeline.settings.option import Table
 from cobnut.pipeline.settings.parse import ParseSettings
@@ -19,8 +19,10 @@ class SiteSelectors:
         if exclude := _selector_for(url, self._exclude):
             document.remove(exclude)
         # A page without the wanted part is kept whole, so that a redesign empties nothing.
-        if (include := _selector_for(url, self._include)) and document.select_one(include):
+        if (include := _selector_for(url, self._include)) and (parts := document.select(include)):
             document.prune(include)
+            for part in parts:
+                part.append(Text(" "))  # What stood between two parts is gone.
             return True
         return False
 

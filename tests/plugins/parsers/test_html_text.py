@@ -1,0 +1,181 @@
+import gzip
+import json
+import re
+from collections import Counter
+from datetime import UTC, datetime
+from statistics import harmonic_mean, mean
+
+import pytest
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.settings import Settings
+from cobnut.plugins.parsers.html import parse_markup
+from support.parsing import Fetched, links_of, parsed_rows
+from support.shared import SHARED, needs_shared
+
+PROSE = "<p>The hazel flowers in late winter, long before it has leaves, and the wind carries its pollen far.</p>" * 6
+
+
+def words(text):
+    return re.findall(r"\w+", text)
+
+
+def test_a_word_is_kept_wherever_it_is_visible(parse_one):
+    row = parse_one(
+        f"""<nav>menu</nav><article>{PROSE}<ul><li>inlist</ul>{PROSE}<div>indiv</div></article><article>second</article>
+        <aside>inaside</aside><table><caption>caption</caption><tr><td>cell</table><noscript>plain</noscript>
+        <div><template shadowrootmode=open>shadow</template></div><footer>infooter</footer>
+        <script>code</script><style>rules</style><template>unused</template><!-- remark -->"""
+    )
+
+    found = set(words(row["text"]))
+    assert found >= {"menu", "inlist", "indiv", "second", "inaside", "caption", "cell", "plain", "shadow", "infooter"}
+    assert not found & {"code", "rules", "unused", "remark"}
+    assert "pollen" in row["main_text"]
+    assert not {"menu", "infooter"} & set(words(row["main_text"]))
+
+
+def test_words_break_where_a_reader_sees_them_break(parse_one):
+    row = parse_one(
+        """hy&shy;phen <b>b</b>old w<wbr>br<table><tr><td>one</td><td>two</td></tr></table>three<br>four
+        <select><option>five<option>six</select><a href=a>seven</a><a href=b>eight</a><button>nine</button>"""
+    )
+    assert " ".join(words(row["text"])) == "hyphen bold wbr one two three four five six seven eight nine"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<div>Site</div><main><nav>Up</nav><header>Title</header><p>Body</main><div>Legal</div>",
+        "<body class=sidebar><header>Site</header><h1>Title</h1><p>Body<div id=footer>Legal</div>",
+    ],
+)
+def test_main_text_of_other_pages_follows_their_structure(parse_one, body):
+    assert words(parse_one(body)["main_text"]) == ["Title", "Body"]
+
+
+def test_main_text_is_not_stored_twice(parse_one):
+    assert parse_one("<p>All there is")["main_text"] is None
+
+
+def test_metadata(parse_one):
+    row = parse_one(
+        """<html lang=de-AT><title> Die\n Hasel </title><meta NAME=Description content="Ein Strauch">
+        <meta name=author content=Gärtnerei><meta property=article:published_time content=2020-03-01T10:00:00+02:00>
+        <h1>Blüte<a class=headerlink href=#x>¶</a></h1><svg><title>Icon</title></svg><h3>Ernte <i>im</i> Herbst</h3>"""
+    )
+    assert {name: row[name] for name in ("title", "description", "author", "date", "language", "headings")} == {
+        "title": "Die Hasel",
+        "description": "Ein Strauch",
+        "author": "Gärtnerei",
+        "date": datetime(2020, 3, 1, 8, tzinfo=UTC),
+        "language": "de",
+        "headings": "Blüte\nErnte im Herbst",
+    }
+
+
+def test_language_and_date_have_other_sources(parse_one):
+    row = parse_one(PROSE, headers={"last-modified": "Wed, 21 Oct 2015 07:28:00 GMT"})
+    assert (row["language"], row["date"]) == ("en", datetime(2015, 10, 21, 7, 28, tzinfo=UTC))
+
+
+def test_an_article_gives_its_author_and_date(parse_one):
+    facts = {"@context": "https://schema.org", "@type": "NewsArticle", "datePublished": "2019-05-04"}
+    facts["author"] = {"@type": "Person", "name": "Garden Desk"}
+    row = parse_one(f'<script type="application/ld+json">{json.dumps(facts)}</script><div>{PROSE}</div>')
+    assert (row["author"], row["date"]) == ("Garden Desk", datetime(2019, 5, 4, tzinfo=UTC))
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type", "text"),
+    [
+        (f"<!--{'x' * 5000}--><meta charset=utf-8>ميناء".encode(), "text/html", "ميناء"),
+        (f"<!--{'x' * 5000}--><meta charset=koi8-r>порт".encode("koi8-r"), "text/html", "порт"),
+        ("<meta charset=utf-8>порт".encode("cp1251"), 'text/html; Charset="windows-1251"', "порт"),
+        ("<p>port é".encode(), "text/html; charset=none", "port é"),
+        ("<p>port é".encode(), "text/html; charset=utf_8", "port é"),
+        ("line\r\nport é\r\n".encode("utf-16"), "text/plain", "line\nport é"),
+    ],
+    ids=["late UTF-8", "late legacy", "header first", "unknown label", "Python's label", "plain text"],
+)
+def test_encodings(parse_one, body, content_type, text):
+    assert parse_one(body, "/a", content_type)["text"] == text
+
+
+def test_text_past_the_limit_is_cut_and_that_is_recorded(parse_one):
+    row = parse_one("é" * 100, "/a.txt", "text/plain", settings={"parser.text.max": 10})
+    assert (row["status"], row["text"], row["reason"]) == ("success", "é" * 10, "text cut short (parser.text.max)")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<div id=root></div><script src=a.js></script><noscript>You need to enable JavaScript.</noscript>", True),
+        ("<div id=app></div><footer><a href=/legal>Legal notice and terms of use</a></footer><script></script>", True),
+        ("<p>Loading...<script src=a.js></script>", True),
+        (f"<div id=root>{PROSE}</div><script src=a.js></script>", False),
+        (f"<div id=root></div><noscript>{PROSE}</noscript><script src=a.js></script>", False),
+        ("<a href=/a>Enter</a><script src=a.js></script>", False),
+        ("<p>Hi", False),
+    ],
+    ids=range(7),
+)
+def test_pages_that_are_empty_without_javascript_are_spotted(parse_one, body, expected):
+    assert parse_one(body)["needs_javascript"] is expected
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"parser.html.include.example.test": "#doc"}, "Body Advert"),
+        ({"parser.html.include.*": "#doc", "parser.html.exclude.example.test/dir/": ".ad"}, "Body"),
+        ({"parser.html.exclude.example.test": "a", "parser.html.exclude.example.test/dir/": ".ad"}, "Menu Body"),
+        ({"parser.html.include.other.test": "#doc", "parser.html.exclude.example.test/x": "a"}, "Menu Body Advert"),
+        ({"parser.html.include.example.test": "#absent"}, "Menu Body Advert"),
+    ],
+)
+def test_selectors_choose_the_text_of_their_own_site_but_not_its_links(parse_one, settings, expected):
+    row = parse_one("<title>T</title><a href=/a>Menu</a><div id=doc>Body<p class=ad>Advert</div>", settings=settings)
+    assert (" ".join(words(row["text"])), row["title"], links_of(row)) == (expected, "T", ["/a"])
+
+
+def test_included_parts_do_not_run_together(parse_one):
+    row = parse_one("<p><b>one</b> and <b>two</b>", settings={"parser.html.include.*": "b"})
+    assert words(row["text"]) == ["one", "two"]
+
+
+def test_a_bad_selector_is_refused_when_it_is_set():
+    with pytest.raises(CobnutError, match="not a CSS selector"):
+        Settings().changed({"parser.html.exclude.example.test": "div >> ["})
+
+
+@needs_shared
+def test_the_public_encoding_cases():
+    files = sorted((SHARED / "public/encoding").glob("*.dat"))
+    cases = [case for file in files for case in re.findall(rb"(?s)#data\n(.*?)\n#encoding\n(\S+)", file.read_bytes())]
+    assert len(cases) == 82
+    found = [parse_markup(data, None).encoding.lower() for data, _ in cases]
+    assert found == [name.decode().lower() for _, name in cases]
+
+
+@needs_shared
+def test_main_text_of_the_public_articles(store, executor):
+    def runs(text):
+        found = words(text)
+        return Counter(tuple(found[start : start + 4]) for start in range(max(1, len(found) - 3)))
+
+    folder = SHARED / "public/articles"
+    truths = json.loads((folder / "ground-truth.json").read_text())
+    pages = {name: gzip.decompress((folder / f"html/{name}.html.gz").read_bytes()) for name in truths}
+    files = [Fetched(f"/{name}", page, "text/html; charset=utf-8") for name, page in pages.items()]
+
+    rows = parsed_rows(store, executor, *files)
+
+    precisions, recalls = [], []
+    for name, truth in truths.items():
+        expected, found = runs(truth["articleBody"]), runs(rows[f"/{name}"]["main_text"] or rows[f"/{name}"]["text"])
+        precisions.append((expected & found).total() / found.total())
+        recalls.append((expected & found).total() / expected.total())
+    score = harmonic_mean([mean(precisions), mean(recalls)])
+    print(f"F1 {score:.3f}")
+    assert score >= 0.955
