@@ -79,7 +79,7 @@ def _other_site(site: Site, url: str) -> Site:
     if queue != site.queue and not web.holds_all_queues:
         raise DetourError
     is_seeded = is_same_host and site.is_seeded
-    return Site(web, protocol, origin=origin_of(url), host=host, queue=queue, is_seeded=is_seeded, until=site.until)
+    return Site(web, protocol, origin_of(url), host=host, queue=queue, is_seeded=is_seeded, until=site.until)
 
 
 def _target(site: Site, url: str, response: Response) -> str | None:

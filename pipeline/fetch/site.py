@@ -54,7 +54,7 @@ class Web:
 
 class Site:
     def __init__(
-        self, web: Web, protocol: FetchProtocol, *, origin: str, host: str, queue: str, is_seeded: bool, until: float
+        self, web: Web, protocol: FetchProtocol, origin: str, *, host: str, queue: str, is_seeded: bool, until: float
     ) -> None:
         self.web, self.protocol, self.origin, self.queue, self.until = web, protocol, origin, queue, until
         self.is_seeded = is_seeded

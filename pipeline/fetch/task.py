@@ -63,9 +63,12 @@ def run_task(task: FetchTask, watch: Watch) -> TaskResult:
         # When a killed run last asked each host is not known, only that it was before now.
         web = Web(task.store, last_request_at=time.time() if is_resumed else 0.0, holds_all_queues=bool(task.only))
         fetcher = _Fetcher(web, chunks, Recorder(task.segment.name, chunks, web.settings, watch), watch)
-        for window in _windows(task, committed_entries(task.segment) if is_resumed or task.only else None):
-            if not fetcher.fetch(window):
-                break
+        try:
+            for window in _windows(task, committed_entries(task.segment) if is_resumed or task.only else None):
+                if not fetcher.fetch(window):
+                    break
+        finally:
+            web.stop.set()
         return fetcher.result
 
 
@@ -105,14 +108,9 @@ class _Fetcher:
                 for each in ended:
                     each.result()
                 self._chunks.write_if_due()
-        except BaseException:
-            self._web.stop.set()
-            raise
+            return not running and self._has_time()
         finally:
             pool.shutdown(wait=False)  # A request under way is not worth waiting for.
-        if running:
-            self._web.stop.set()
-        return self._has_time()
 
     def _has_time(self) -> bool:
         return time.time() < self._until and not self._web.stop.is_set()
@@ -137,21 +135,13 @@ class _Fetcher:
         return max(_MIN_QUEUE_SECONDS, 1.5 * settings.crawldb.round_seconds, 1.5 * entries * settings.fetch.delay)
 
     def _visit(self, origin: str, entries: list[Entry], until: float) -> Visit | None:
-        first, protocol = entries[0], self._web.protocol(origin)
+        web, first, protocol = self._web, entries[0], self._web.protocol(origin)
         if not protocol:
             refusal = Response(FetchStatus.DENIED, f"no protocol plugin takes {origin.partition(':')[0]}: URLs")
             for entry in entries:
                 self._recorder.record(entry, unasked(refusal), [])
             return None
-        site = Site(
-            self._web,
-            protocol,
-            origin=origin,
-            host=first.host,
-            queue=first.queue,
-            is_seeded=first.is_seeded,
-            until=until,
-        )
+        site = Site(web, protocol, origin, host=first.host, queue=first.queue, is_seeded=first.is_seeded, until=until)
         visit = Visit(site, entries, self._recorder)
         try:
             visit.run()

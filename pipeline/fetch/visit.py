@@ -20,7 +20,7 @@ from cobnut.pipeline.fetch.sessions import leads_back
 from cobnut.pipeline.fetch.site import Answer, Site
 
 DISALLOWED = Response(FetchStatus.GONE, "disallowed by robots.txt")
-_LATELY = 10 * 60
+_LATELY_SECONDS = 10 * 60
 
 
 class Visit:
@@ -85,13 +85,16 @@ class Visit:
         request = Request(entry.url, entry.etag, entry.last_modified, entry.root)
         ask = partial(self._site.ask, connection, read=partial(self._recorder.download, entry))
         answer = ask(request)
-        if answer.response.opens_session and leads_back(
-            self._site, connection, entry.url, answer.response, self._allows
-        ):
-            answer = ask(request)
-        if answer.response.is_outdated and answer.response.status is FetchStatus.NOT_MODIFIED:
-            answer = ask(Request(entry.url, root=entry.root))
-            answer.response.is_outdated = True
+        first = answer.response
+        try:
+            if first.opens_session and leads_back(self._site, connection, entry.url, first, self._allows):
+                answer = ask(request)
+            if answer.response.is_outdated and answer.response.status is FetchStatus.NOT_MODIFIED:
+                answer = ask(Request(entry.url, root=entry.root))
+                answer.response.is_outdated = True
+        except PostponedError:
+            if self._requests:  # Otherwise no round would have time for more, so the answer in hand must do.
+                raise
         return answer
 
     def _settle(self, entry: Entry, answer: Answer[Download]) -> None:
@@ -127,7 +130,7 @@ class Visit:
         # A site that served anything gets another round, since those pages may link to more that work.
         if self._down and not self._health.has_served:
             # The crawldb gives up whole hosts. If this one works on another port or scheme, fail just these entries.
-            since = max(site.memory.served_at, now - _LATELY)
+            since = max(site.memory.served_at, now - _LATELY_SECONDS)
             works_elsewhere = any(other.served_at > since for other in site.host.sites.values())
             if works_elsewhere or self._down.status is FetchStatus.DENIED:
                 for entry in self._pending:

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from cobnut.pipeline.fetch.memory import Memories
 from support.fetching import gaps, pages
 
 COOKIE = {"Set-Cookie": "visit=s3cret-value; Path=/"}
@@ -52,6 +55,16 @@ def test_a_check_that_never_passes_ends(site, fetcher):
     )
     assert fetcher(site.url()).report.redirected == 1
     assert len(site.requests) == 3
+
+
+def test_a_round_too_short_for_the_check_still_makes_progress(site, fetcher):
+    fetcher(*pages(site, 1))
+    site.routes["/"] = gated("/")
+    memories = Memories(fetcher.store)
+    memories.save(replace(memories.of(site.host), last_request_at=0))
+    fetcher.settings |= {"fetcher.server.delay": 3600, "fetcher.timelimit.mins": 1}
+
+    assert fetcher(site.url()).report.redirected == 1
 
 
 def test_a_sites_cookies_go_back_to_it_alone_in_later_rounds(sites, fetcher):
