@@ -22,15 +22,12 @@ _TYPES = {
     "application/xml": "XML",
     "application/x-ndjson": "JSON Lines",
 }
-_LANGUAGES = {
-    "ar": "العربية", "bg": "Български", "bn": "বাংলা", "ca": "Català", "cs": "Čeština", "da": "Dansk", "de": "Deutsch",
-    "el": "Ελληνικά", "en": "English", "es": "Español", "et": "Eesti", "fa": "فارسی", "fi": "Suomi", "fr": "Français",
-    "he": "עברית", "hi": "हिन्दी", "hr": "Hrvatski", "hu": "Magyar", "id": "Bahasa Indonesia", "it": "Italiano",
-    "ja": "日本語", "ko": "한국어", "lt": "Lietuvių", "lv": "Latviešu", "nb": "Norsk bokmål", "nl": "Nederlands",
-    "no": "Norsk", "pl": "Polski", "pt": "Português", "ro": "Română", "ru": "Русский", "sk": "Slovenčina",
-    "sl": "Slovenščina", "sr": "Српски", "sv": "Svenska", "ta": "தமிழ்", "th": "ไทย", "tr": "Türkçe",
-    "uk": "Українська", "vi": "Tiếng Việt", "zh": "中文",
-}  # fmt: skip
+_LANGUAGE_PAIRS = """ar:Arabic bg:Bulgarian bn:Bengali ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek
+    en:English es:Spanish et:Estonian fa:Persian fi:Finnish fr:French he:Hebrew hi:Hindi hr:Croatian hu:Hungarian
+    id:Indonesian it:Italian ja:Japanese ko:Korean la:Latin lt:Lithuanian lv:Latvian nb:Bokmål nl:Dutch no:Norwegian
+    pl:Polish pt:Portuguese ro:Romanian ru:Russian sk:Slovak sl:Slovenian sr:Serbian sv:Swedish ta:Tamil th:Thai
+    tr:Turkish uk:Ukrainian ur:Urdu vi:Vietnamese zh:Chinese"""
+_LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_PAIRS.split())
 
 
 def is_web_url(url: str) -> bool:
@@ -84,7 +81,3 @@ def facet_name(facet: str, value: str) -> str:
 
 def day(date: datetime) -> str:
     return f"{date.day} {date:%b} {date.year}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

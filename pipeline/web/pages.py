@@ -53,6 +53,7 @@ class Pages:
             asked=asked,
             results=results,
             paging=paging(asked.offset, asked.limit, results.listed),
+            last_of_site={hit.site: hit for hit in results.hits},
             can_download=self._downloads.are_at_hand,
         )
 
