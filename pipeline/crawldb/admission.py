@@ -5,6 +5,7 @@ from datetime import datetime
 import pyarrow as pa
 
 from cobnut.pipeline.crawldb import SQL
+from cobnut.pipeline.parse.outlinks import NOFOLLOW
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
@@ -13,6 +14,9 @@ from cobnut.pipeline.urls.policy import MALFORMED, NOT_INCLUDED, TOO_LONG, url_p
 FILE_LINK = "only a folder's listing can lead to a file: URL"
 TOO_DEEP = "too many links from a seed (--depth)"
 OUT_OF_SCOPE = "out of scope (--scope)"
+
+# Refusals that lie in the link and not in the rules, so that only a better link can lift them.
+_FINAL = [MALFORMED, TOO_LONG, NOFOLLOW, FILE_LINK]
 
 
 def url_rules(settings: Settings) -> str:
@@ -30,6 +34,7 @@ def admit(database: Database, settings: Settings, now: datetime) -> int:
         max_depth=urls.max_depth,
         trap_chain=urls.trap_chain,
         trap_copies=urls.trap_copies,
+        final=_FINAL,
         out_of_scope=OUT_OF_SCOPE,
         too_deep=TOO_DEEP,
     )
@@ -45,7 +50,7 @@ def reconsider(database: Database, settings: Settings, now: datetime) -> None:
     if database.value("SELECT 1 FROM refused WHERE reason = $too_deep LIMIT 1", too_deep=TOO_DEEP):
         while database.value(SQL / "shorten_depths.sql"):
             pass
-    urls = database.table(SQL / "doubted.sql", all_pages=rules_changed, final=[MALFORMED, TOO_LONG, FILE_LINK])
+    urls = database.table(SQL / "doubted.sql", all_pages=rules_changed, final=_FINAL)
     refusal = url_policy(settings).refusal
     verdicts = pa.schema([("url", pa.string()), ("refusal", pa.string())])
     batches = [

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from cobnut.pipeline.crawldb import SQL
+from cobnut.pipeline.parse.outlinks import NOFOLLOW
 from cobnut.pipeline.storage.catalogue import reconcile
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
@@ -23,4 +24,4 @@ def invertlinks(store: Store, segment: Segment) -> LinkReport:
             return LinkReport()
         for sequence in (Sequence.FETCHER, Sequence.PARSE_DATA):
             database.view_parts(sequence, [segment.folder(sequence)])
-        return LinkReport(database.value(SQL / "invertlinks.sql", segment=segment.name, malformed=MALFORMED))
+        return LinkReport(database.value(SQL / "invertlinks.sql", segment=segment.name, void=[MALFORMED, NOFOLLOW]))

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
 import duckdb
 
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.storage.database import Engine
 from cobnut.pipeline.storage.store import Store
 
 
@@ -28,7 +30,11 @@ class Answer:
 
 def query(store: Store, text: str) -> Answer:
     """The whole answer, so that a slow reader of it does not keep the crawldb locked."""
-    with store.reading() as database:
+    # An engine of its own, since the restrictions below cannot be lifted again.
+    with (
+        closing(Engine(store.settings, spill_in=store.crawldb_file.parent)) as engine,
+        store.reading(engine) as database,
+    ):
         try:
             statements = database.connection.extract_statements(text)
             # Even in read-only mode, DuckDB lets COPY and some functions write files.

@@ -111,7 +111,7 @@ def _next_fetch(page: Row, host: Row, store: Store, now: datetime) -> Iterator[s
 
 
 def _unknown(refusal: str | None) -> Iterator[str]:
-    yield "The crawl has not come across it: no page that it read links to it, or only with nofollow."
+    yield "The crawl has not come across it: no page that it read links to it."
     yield (
         f"A link to it would be left out: {refusal}." if refusal else "To add it, give it to `cobnut crawl` as a seed."
     )

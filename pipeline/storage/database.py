@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import glob
-from contextlib import contextmanager
+import itertools
+import threading
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import duckdb
 
@@ -17,6 +20,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from cobnut.pipeline.settings import Settings
+
+_kept = threading.local()
+_attachments = itertools.count()
 
 
 @dataclass(frozen=True)
@@ -73,21 +79,49 @@ class Database:
         return last
 
 
-def connect(path: Path | None, settings: Settings, *, spill: Path, read_only: bool = False) -> Database:
-    connection = duckdb.connect(
-        path or ":memory:",
-        read_only=read_only,
-        config={"memory_limit": f"{settings.runtime.memory_mb}MiB", "autoinstall_known_extensions": False},
-    )
-    database = Database(connection)
-    database.run("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET temp_directory = $spill", spill=str(spill))
-    return database
+class Engine:
+    """A DuckDB instance. Starting one takes eight times as long as attaching a file to it, so it is worth keeping."""
+
+    def __init__(self, settings: Settings, *, spill_in: Path) -> None:
+        config: dict[str, Any] = {
+            "memory_limit": f"{settings.runtime.memory_mb}MiB",
+            "temp_directory": str(spill_in / f"spill-{uuid4().hex}"),  # Made when first needed, and removed on closing.
+            "autoinstall_known_extensions": False,
+            "enable_external_file_cache": False,  # Each part is read once or twice.
+        }
+        self._instance = duckdb.connect(config=config)
+        self._instance.execute("SET GLOBAL TimeZone = 'UTC'")
+
+    @contextmanager
+    def attached(self, file: Path | str, *, read_only: bool = False) -> Iterator[Database]:
+        """A new connection, with `file` as its database until the block ends."""
+        name = f"crawl_{next(_attachments)}"
+        self._instance.execute(f"ATTACH $file AS {name} (TYPE duckdb, READ_ONLY {read_only})", {"file": str(file)})
+        try:
+            with self._instance.cursor() as connection:
+                connection.execute(f"USE {name}; SET enable_progress_bar = false")
+                yield Database(connection)
+        finally:
+            self._instance.execute(f"DETACH {name}")
+
+    def close(self) -> None:
+        self._instance.close()
+
+
+def kept_engine(settings: Settings, *, spill_in: Path) -> Engine:
+    """This thread's engine. Threads do not share one, since it cannot attach a file twice."""
+    key = (settings.runtime.memory_mb, spill_in)
+    if getattr(_kept, "key", None) != key:
+        _kept.engine, _kept.key = Engine(settings, spill_in=spill_in), key
+    engine: Engine = _kept.engine
+    return engine
 
 
 @contextmanager
 def scratch_database(settings: Settings, *, spill_in: Path | None = None) -> Iterator[Database]:
     """A private DuckDB for sorting and joining Parquet files out of core. It takes no lock."""
-    with TemporaryDirectory(prefix="cobnut-spill-", dir=spill_in) as spill:
-        database = connect(None, settings, spill=Path(spill))
-        with database.connection:
-            yield database
+    with (
+        closing(Engine(settings, spill_in=spill_in or Path(gettempdir()))) as engine,
+        engine.attached(":memory:") as database,
+    ):
+        yield database

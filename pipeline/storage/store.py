@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Self
 
 import duckdb
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings.file import read_settings
-from cobnut.pipeline.storage.database import Database, connect
+from cobnut.pipeline.storage.database import Database, Engine, kept_engine
 from cobnut.pipeline.storage.files import aside, remove, written_aside
 from cobnut.pipeline.storage.locks import locked, patiently
 from cobnut.pipeline.storage.segment import Segment
@@ -68,37 +67,45 @@ class Store:
         busy = f"Another command or run is changing the crawl in {self.root}"
         return locked(self.crawldb_file.with_name("writer.lock"), wait=3, busy=busy)
 
-    def reading(self) -> AbstractContextManager[Database]:
+    def reading(self, engine: Engine | None = None) -> AbstractContextManager[Database]:
         """The crawldb and its views. Even a reader keeps writers out, so hold it briefly, and do not nest it."""
-        return self._connected(read_only=True)
+        return self._connected(engine or self._engine, read_only=True)
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
         """The crawldb in one transaction, which commits if the block ends without an error."""
-        with self._connected(read_only=False) as database:
+        with self._connected(self._engine, read_only=False) as database:
             database.connection.begin()
             yield database
             database.connection.commit()
 
+    def scratch(self) -> AbstractContextManager[Database]:
+        """An empty database for sorting and joining Parquet files out of core. It takes no lock."""
+        return self._engine.attached(":memory:")
+
+    @property
+    def _engine(self) -> Engine:
+        return kept_engine(self.settings, spill_in=self.crawldb_file.parent)
+
     @contextmanager
-    def _connected(self, *, read_only: bool) -> Iterator[Database]:
+    def _connected(self, engine: Engine, *, read_only: bool) -> Iterator[Database]:
         wait, busy = self.settings.runtime.lock_wait, f"Another program has {self.crawldb_file} open"
+
+        def attach() -> Database:
+            try:
+                return stack.enter_context(engine.attached(self.crawldb_file, read_only=read_only))
+            except duckdb.Error as error:
+                if "Could not set lock" in str(error):  # Such as the user's own DuckDB shell.
+                    raise BlockingIOError from error
+                raise CobnutError(f"The crawldb {self.crawldb_file} cannot be opened: {error}") from error
+
         # DuckDB's own lock does not keep the threads of one process apart.
         lock = locked(self.crawldb_file.with_name("crawl.lock"), shared=read_only, wait=wait, busy=busy)
-        with lock, TemporaryDirectory(prefix="cobnut-spill-") as spill:
-            database = patiently(lambda: self._connect(Path(spill), read_only), wait=wait, busy=busy)
-            with database.connection:
-                self._check_format(database)
-                database.run(_SQL / "views.sql")
-                yield database
-
-    def _connect(self, spill: Path, read_only: bool) -> Database:
-        try:
-            return connect(self.crawldb_file, self.settings, spill=spill, read_only=read_only)
-        except duckdb.IOException as error:
-            if "Could not set lock" in str(error):  # Such as the user's own DuckDB shell.
-                raise BlockingIOError from error
-            raise CobnutError(f"The crawldb cannot be opened: {error}") from error
+        with lock, ExitStack() as stack:
+            database = patiently(attach, wait=wait, busy=busy)
+            self._check_format(database)
+            database.run(_SQL / "views.sql")
+            yield database
 
     def _check_format(self, database: Database) -> None:
         version = database.value("SELECT version FROM format")
@@ -122,7 +129,5 @@ class Store:
             if self.crawldb_file.exists():
                 return
             remove(Path(f"{aside(self.crawldb_file)}.wal"))
-            with written_aside(self.crawldb_file) as draft:
-                database = connect(draft, self.settings, spill=draft.parent)
-                with database.connection:
-                    database.run(_SQL / "schema.sql", version=FORMAT_VERSION)
+            with written_aside(self.crawldb_file) as draft, self._engine.attached(draft) as database:
+                database.run(_SQL / "schema.sql", version=FORMAT_VERSION)

@@ -14,7 +14,6 @@ from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.memory import forget_host
 from cobnut.pipeline.index.stage import finish_index
 from cobnut.pipeline.storage.catalogue import segments_on_disk
-from cobnut.pipeline.storage.database import scratch_database
 from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.parts import row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
@@ -60,7 +59,7 @@ def _pattern(target: str, store: Store) -> str:
 
 
 def _entries(store: Store, segment: Segment, pattern: str) -> pa.Array:
-    with scratch_database(store.settings) as database:
+    with store.scratch() as database:
         database.view_parts("fetchlist", [segment.folder(Sequence.FETCHLIST)])
         return database.table("SELECT entry FROM fetchlist WHERE url ~ $pattern", pattern=pattern)["entry"]
 

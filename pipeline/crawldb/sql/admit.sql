@@ -33,7 +33,7 @@ in_scope AS (
 SELECT
     *,
     CASE
-        WHEN refusal IS NOT NULL AND host = '' THEN refusal
+        WHEN refusal IN $final THEN refusal
         WHEN url NOT IN (FROM in_scope) THEN $out_of_scope
         WHEN refusal IS NOT NULL THEN refusal
         WHEN depth > $max_depth THEN $too_deep
@@ -46,7 +46,7 @@ UPDATE pages SET barred = j.reason
 FROM judged j
 WHERE j.from_url IS NULL AND j.url = pages.url AND j.reason IS DISTINCT FROM pages.barred;
 
-DELETE FROM judged WHERE from_url IS NULL;
+DELETE FROM judged WHERE from_url IS NULL OR (refusal IN $final AND url IN (SELECT url FROM refused));
 DELETE FROM refused WHERE url IN (SELECT url FROM judged);
 
 INSERT INTO refused BY NAME

@@ -13,4 +13,4 @@ DELETE FROM links WHERE from_url IN (SELECT url FROM sources);
 INSERT INTO links
 SELECT from_url, url, anchor
 FROM (SELECT url AS from_url, unnest(outlinks, recursive := true) FROM parse_data SEMI JOIN sources USING (entry, sub_entry))
-WHERE refusal IS DISTINCT FROM $malformed;
+WHERE coalesce(refusal NOT IN $void, true);

@@ -9,7 +9,7 @@ found AS (
 targets AS (
     SELECT
         entry, url,
-        any_value(refusal) AS refusal,
+        if(bool_or(refusal IS NULL), NULL, min(refusal)) AS refusal,
         bool_or(kind = 'redirect' AND sub_entry = 0) AS is_redirect,
         bool_and(kind = 'sitemap') AS is_sitemap,
         bool_or(kind = 'entry' AND sub_entry = 0) AS is_entry
