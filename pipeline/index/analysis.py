@@ -7,11 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cobnut.pipeline.index.arrays import bounds_of, integers, ranges
+from cobnut.pipeline.index.arrays import bounds_of, integers, ranges, runs_of
 from cobnut.pipeline.index.interfaces import Analyzer, Integers, Tokens
 
 GAP = "\x01"
 """The term between the items of a list, which keeps phrases from spanning them."""
+
+NAME_JOINT = "_"
+MAX_NAME_WORDS = 8
 
 
 def analyze(
@@ -35,6 +38,19 @@ def analyze(
         own = bounds[n * len(languages) : (n + 1) * len(languages) + 1]
         tokens[name] = Tokens(terms, ids[own[0] : own[-1]], own - own[0])
     return tokens, vocabulary.filter(pc.not_equal(vocabulary["term"], GAP)).sort_by("term")
+
+
+def as_names(tokens: Tokens) -> Tokens:
+    """The same field with each item as one term."""
+    is_word = tokens.ids != pc.index(tokens.terms, GAP).as_py()
+    documents = np.repeat(np.arange(len(tokens.bounds) - 1), np.diff(tokens.bounds))[is_word]
+    items = runs_of(documents, np.cumsum(~is_word)[is_word])
+    words = pa.LargeListArray.from_arrays(items, tokens.terms.take(tokens.ids[is_word]))
+    is_short = np.diff(items) <= MAX_NAME_WORDS
+    names = pc.binary_join(words, NAME_JOINT).filter(is_short)
+    terms = pc.unique(names).sort()
+    bounds = np.searchsorted(documents[items[:-1]][is_short], np.arange(len(tokens.bounds)))
+    return Tokens(terms, integers(pc.index_in(names, terms)), bounds)
 
 
 def _joined(value: str | Sequence[str]) -> str:

@@ -117,13 +117,11 @@ class Draft:
     def _write_live(self) -> str:
         linked = [chunk for piece in self._link_pieces for chunk in piece.table["url"].chunks]
         link_slots = integers(pc.index_in(self._wanted["url"], pa.chunked_array(linked, pa.string())))
-        slots, scores = self.holdings.slots, self._wanted["score"].to_numpy()
+        columns = [self.holdings.slots, link_slots, self._wanted["score"].to_numpy(), self._wanted["depth"].to_numpy()]
         # Named for its content, so that an index that has not changed keeps its manifest.
-        name = (
-            f"live-{hashlib.sha256(slots.tobytes() + link_slots.tobytes() + scores.tobytes()).hexdigest()[:16]}.arrow"
-        )
+        name = f"live-{hashlib.sha256(b''.join(map(bytes, columns))).hexdigest()[:16]}.arrow"
         with written_aside(self._folder / name) as draft:
-            write_table(draft, pa.table([slots, link_slots, scores], schema=LIVE).filter(slots >= 0))
+            write_table(draft, pa.table(columns, schema=LIVE).filter(self.holdings.slots >= 0))
         return name
 
     def _add(self, pieces: list[Piece], dropping: list[Piece] | None = None) -> None:

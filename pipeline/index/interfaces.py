@@ -46,7 +46,8 @@ class IndexingFilter:
     extract: Callable[[Document], str | Sequence[str]]  # No phrase matches across the items of a list.
     weight: float = 0.0  # Of one occurrence, where main text has 1. With 0, only a query that names the field sees it.
     length_penalty: float = 0.75  # BM25's b.
-    names_page: bool = False  # A page ranks higher the more of this field the query covers.
+    is_summary: bool = False  # It speaks of the page as a whole, so a word counts here even if the text is full of it.
+    is_name: bool = False  # Its items are names of the page. Each counts only if the query has all of it, in a row.
     from_links: bool = False  # It reads only `Document.anchors`, and is built again when the links change.
 
     def __post_init__(self) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import numpy as np
 import pyarrow as pa
 
-from cobnut.pipeline.index.analysis import analyze
+from cobnut.pipeline.index.analysis import analyze, as_names
 from cobnut.pipeline.index.interfaces import Integers
 from cobnut.pipeline.index.recipe import Recipe
 from cobnut.pipeline.index.records import PLAIN_COLUMNS, Document
@@ -33,6 +33,7 @@ class Piece:
         fields = [field for field in recipe.fields if field.from_links == of_links]
         values = {field.name: [field.extract(document) or "" for document in documents] for field in fields}
         tokens, vocabulary = analyze(recipe.analyzer, values, [document.language for document in documents])
+        tokens |= {field.name: as_names(tokens[field.name]) for field in fields if field.is_name}
         table = _stored(documents)
         for name, field_tokens in tokens.items():
             table = table.append_column(f"length.{name}", pa.array(np.diff(field_tokens.bounds)))
@@ -75,11 +76,17 @@ class Piece:
         """Each `written` word with its folded `word`, its `term` and its `count`, in order of term."""
         return read_table(self.folder / "vocabulary.arrow")
 
+    def value(self, column: str, row: int) -> Any:
+        return self._columns[column][row].as_py()
+
     def texts(self, row: int) -> tuple[bytes, bytes]:
         """A document's text and main text, in UTF-8."""
-        packed, size, main_size = (self.table[name][row] for name in ("texts", "size", "main_size"))
-        texts: bytes = _ZSTD.decompress(packed.as_buffer(), size.as_py() + main_size.as_py(), asbytes=True)
-        return texts[: size.as_py()], texts[size.as_py() :]
+        texts = self._unpacked(row, None)
+        return texts[self.value("main_size", row) :], texts[: self.value("main_size", row)]
+
+    def main_text(self, row: int) -> bytes:
+        """All of the text, if none of it is set apart as main text."""
+        return self._unpacked(row, self.value("main_size", row) or None)
 
     def documents(self, rows: Integers) -> Iterator[Document]:
         plain = self.table.select(PLAIN_COLUMNS.names)
@@ -87,6 +94,14 @@ class Piece:
             for row, values in zip(batch, plain.take(batch).to_pylist(maps_as_pydicts="strict"), strict=True):
                 text, main_text = self.texts(row)
                 yield Document(**values, text=text.decode(), main_text=main_text.decode())
+
+    def _unpacked(self, row: int, size: int | None) -> bytes:
+        with pa.input_stream(self._columns["texts"][row].as_buffer(), compression="zstd") as stream:
+            return bytes(stream.read(size))
+
+    @cached_property
+    def _columns(self) -> dict[str, pa.Array]:
+        return {name: self.table[name].chunk(0) for name in self.table.column_names}
 
     def _is_readable(self) -> bool:
         try:
@@ -110,9 +125,9 @@ def _stored(documents: Sequence[Document]) -> pa.Table:
     plain = {name: [getattr(document, name) for document in documents] for name in PLAIN_COLUMNS.names}
     packed, sizes, main_sizes = [], [], []
     for document in documents:
-        # In one frame the main text is nearly free, since it repeats the text.
+        # In one frame the text is nearly free, since it repeats the main text.
         text, main_text = document.text.encode(), document.main_text.encode()
-        packed.append(_ZSTD.compress(text + main_text, asbytes=True))
+        packed.append(_ZSTD.compress(main_text + text, asbytes=True))
         sizes.append(len(text))
         main_sizes.append(len(main_text))
     return (

@@ -51,4 +51,4 @@ PLAIN_COLUMNS = pa.schema(
 )
 
 # The documents that count, in URL order. A slot is a document's number in all the pieces taken in a row.
-LIVE = pa.schema([("slot", pa.int64()), ("link_slot", pa.int64()), ("link_score", pa.float64())])
+LIVE = pa.schema([("slot", pa.int64()), ("link_slot", pa.int64()), ("link_score", pa.float64()), ("depth", pa.int32())])

@@ -1,5 +1,6 @@
 """The words in the index, unstemmed: for prefixes, fuzzy matching, spelling and suggestions."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +34,16 @@ class Lexicon:
     def __init__(self, vocabularies: list[pa.Table]) -> None:
         self._vocabularies = vocabularies
 
+    def written(self, term: str) -> list[str]:
+        """How the words with this term are written in the documents."""
+        forms = set()
+        for terms, written in self._by_term:
+            start = end = bisect_left(terms, term, key=pa.StringScalar.as_py)
+            while end < len(terms) and terms[end].as_py() == term:
+                end += 1
+            forms.update(written[start:end].to_pylist())
+        return list(forms)
+
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The most frequent first."""
         words, _ = self._words
@@ -56,6 +67,10 @@ class Lexicon:
         table = pa.table({"distance": distances, "rarity": -counts[rows], "word": words.take(rows)})
         best = table.sort_by([(name, "ascending") for name in table.column_names])[:limit]
         return list(zip(best["word"].to_pylist(), best["distance"].to_pylist(), strict=True))
+
+    @cached_property
+    def _by_term(self) -> list[tuple[pa.Array, pa.Array]]:
+        return [(batch["term"], batch["written"]) for table in self._vocabularies for batch in table.to_batches()]
 
     @cached_property
     def _words(self) -> tuple[pa.Array, Integers]:

@@ -47,7 +47,7 @@ def ordered(snapshot: Snapshot, matching: Mask, scores: Floats, sort: Sort) -> I
 def grouped(sites: Attribute, documents: Integers, per_site: int) -> tuple[Integers, Integers]:
     """The first few documents of each site, if there are several sites, and how many of each site that leaves out."""
     codes = sites.codes[documents]
-    counts = np.bincount(codes, minlength=len(sites.values))
+    counts = sites.counts(documents)
     if not per_site or np.count_nonzero(counts) < 2:
         return documents, np.zeros_like(counts)
     by_site = np.argsort(codes, kind="stable")
@@ -57,7 +57,7 @@ def grouped(sites: Attribute, documents: Integers, per_site: int) -> tuple[Integ
 
 
 def _commonest(attribute: Attribute, matching: Mask) -> list[FacetValue]:
-    counts = np.bincount(attribute.codes[matching])
+    counts = attribute.counts(matching)
     codes = np.argsort(-counts, kind="stable")[:MAX_FACET_VALUES]
     return [
         FacetValue(attribute.values[code], int(counts[code]))

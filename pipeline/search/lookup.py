@@ -1,11 +1,13 @@
-"""Looks words up for one query: in each document's own language, each only once, and within a budget."""
+"""Looks words up for one query: in each document's own language, and within a budget."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from cobnut.pipeline.index.analysis import NAME_JOINT
+from cobnut.pipeline.index.arrays import NO_POSTINGS
 from cobnut.pipeline.index.interfaces import Integers, Postings
 from cobnut.pipeline.search.clauses import QueryError
 from cobnut.pipeline.search.snapshot import Field, Mask, Snapshot
@@ -21,62 +23,65 @@ class Lookup:
         self.snapshot = snapshot
         self._deadline = time.thread_time() + MAX_CPU_SECONDS
         self._languages = snapshot.attribute("lang")
-        self._found: dict[tuple[str, Phrase], Postings] = {}
-        self._stems: dict[str, list[str]] = {}
+        self._readings_of: dict[Phrase, list[tuple[Phrase, Mask]]] = {}
 
     def fields(self, name: str | None) -> list[Field]:
         """The named field, or all those that plain words are sought in."""
         fields = self.snapshot.fields
         if name is None:
-            return [field for field in fields.values() if field.declared.weight]
+            return [field for field in fields.values() if field.declared.weight and not field.declared.is_name]
         if name not in fields:
             raise QueryError(f"The index has no field {name}. If its plugin is new, run `cobnut reindex`.")
         return [fields[name]]
 
-    def having(self, phrases: Sequence[Phrase], field_name: str | None = None) -> Mask:
-        """The documents with any of the phrases."""
+    def having(self, phrases: Sequence[Phrase], fields: Sequence[Field]) -> Mask:
+        """The documents with any of the phrases in any of the fields."""
         mask = np.zeros(self.snapshot.size, bool)
-        for field in self.fields(field_name):
+        for field in fields:
             for phrase in phrases:
                 mask[self.find(field, phrase).documents] = True
         return mask
 
     def find(self, field: Field, phrase: Phrase, among: Integers | None = None) -> Postings:
-        key = (field.declared.name, phrase)
-        if key in self._found:
-            return self._found[key]
-        parts = []
-        for terms, is_meant in self._readings(phrase):
-            documents, counts = field.shelf.find(field.declared.name, terms, among)
-            keep = is_meant[self._languages.codes[documents]]
-            parts.append((documents[keep], counts[keep]))
-        postings = Postings(*map(np.concatenate, zip(*parts, strict=True)))
-        if among is None:
-            self._found[key] = postings
-        return postings
+        """With `among`, other documents may be left out."""
+        key = (field.declared.name, phrase, None if among is None else among.tobytes())
+        return self.snapshot.postings.get(key, lambda: self._find(field, phrase, among))
 
     def near(self, field: Field, pair: Phrase, slop: int, among: Integers) -> Integers:
         parts = []
         for (first, second), is_meant in self._readings(pair):
-            documents = field.shelf.near(field.declared.name, first, second, slop, among)
-            parts.append(documents[is_meant[self._languages.codes[documents]]])
+            if len(own := among[is_meant[among]]):
+                documents = field.shelf.near(field.declared.name, first, second, slop, own)
+                parts.append(documents[is_meant[documents]])
         return np.concatenate(parts)
 
-    def term(self, word: str, document: int) -> str:
-        """What the word is indexed as in one document."""
-        return self._stemmed(word)[int(self._languages.codes[document])]
+    def written(self, word: str, language: str) -> set[str]:
+        """All that counts as this word in documents of one language."""
+        analyzer = self.snapshot.analyzer
+        (term,) = analyzer.stem([word], language)
+        forms = self.snapshot.lexicon.written(term)
+        stems = analyzer.stem([analyzer.fold(form) for form in forms], language)
+        return {form for form, stem in zip(forms, stems, strict=True) if stem == term}
 
-    def _readings(self, phrase: Phrase) -> Iterator[tuple[Phrase, Mask]]:
-        """Each way of stemming the phrase, with the languages that stem it so. A query need not state its own."""
+    def _find(self, field: Field, phrase: Phrase, among: Integers | None) -> Postings:
+        parts = []
+        for terms, is_meant in self._readings(phrase):
+            own = None if among is None else among[is_meant[among]]
+            if own is None or len(own):
+                sought = [NAME_JOINT.join(terms)] if field.declared.is_name else terms
+                documents, counts = field.shelf.find(field.declared.name, sought, own)
+                if len(documents):
+                    keep = is_meant[documents]
+                    parts.append((documents[keep], counts[keep]))
+        return Postings(*map(np.concatenate, zip(*parts, strict=True))) if parts else NO_POSTINGS
+
+    def _readings(self, phrase: Phrase) -> list[tuple[Phrase, Mask]]:
+        """Each way of stemming the phrase, with the documents whose language stems it so."""
         if time.thread_time() > self._deadline:
             raise QueryError("This query is too much work. Use fewer phrases, prefixes or fuzzy words.")
-        readings: dict[Phrase, Mask] = defaultdict(lambda: np.zeros(len(self._languages.values), bool))
-        for language, terms in enumerate(zip(*map(self._stemmed, phrase), strict=True)):
-            readings[terms][language] = True
-        return iter(readings.items())
-
-    def _stemmed(self, word: str) -> list[str]:
-        if word not in self._stems:
-            stem = self.snapshot.analyzer.stem
-            self._stems[word] = [stem([word], language)[0] for language in self._languages.values]
-        return self._stems[word]
+        if phrase not in self._readings_of:
+            readings: dict[Phrase, Mask] = defaultdict(lambda: np.zeros(len(self._languages.values), bool))
+            for code, language in enumerate(self._languages.values):
+                readings[tuple(self.snapshot.analyzer.stem(phrase, language))][code] = True
+            self._readings_of[phrase] = [(terms, codes[self._languages.codes]) for terms, codes in readings.items()]
+        return self._readings_of[phrase]

@@ -12,6 +12,7 @@ from cobnut.pipeline.index.interfaces import Analyzer
 from cobnut.pipeline.search.clauses import And, Clause, Dated, Not, Or, QueryError, Where, Words
 from cobnut.pipeline.search.lexicon import MAX_EDITS, usual_edits
 from cobnut.pipeline.search.lookup import Lookup, Phrase
+from cobnut.pipeline.search.sites import SiteWord
 from cobnut.pipeline.search.snapshot import Mask
 
 MAX_WORDS = 150
@@ -38,7 +39,7 @@ class Sought:
 def spans(analyzer: Analyzer, text: str) -> Iterator[tuple[str, int, int]]:
     """Each written word, with its start and end."""
     end = 0
-    for written in (word for chunk in text.split() for word in analyzer.split(chunk)):
+    for written in analyzer.split(text):
         start = text.find(written, end)
         end = start + len(written)
         yield written, start, end
@@ -86,31 +87,40 @@ class Matcher:
     def _group(self, group: And, match: Match) -> Mask | None:
         masks = [self._mask(each, "all") for each in group.clauses]
         insists = any(self._has_words(each, anywhere=True) for each in group.clauses)
-        loose = [each for each in group.loose if not self._is_filler(each)]
+        loose = [each for each in group.loose if not ((word := self._lone_word(each)) and word.is_stop_word)]
         if not insists and not any(map(self._has_words, loose)):
             loose = list(group.loose)
         if match == "all" or not insists:
             operator = np.logical_and if match == "all" else np.logical_or
-            masks.append(_combined(operator, (self._mask(each, match) for each in loose)))
+            masks.append(_combined(operator, self._loose_masks(loose, match)))
         return _combined(np.logical_and, masks)
+
+    def _loose_masks(self, clauses: list[Clause], match: Match) -> list[Mask | None]:
+        """Beside another word, the name of a site matches all of that site."""
+        masks = [self._mask(each, match) for each in clauses]
+        words = [self._lone_word(each) for each in clauses] if match == "all" and len(clauses) > 1 else []
+        named = {n: SiteWord.of(self._lookup, word.word).is_name for n, word in enumerate(words) if word}
+        if sum(sites.any() for sites in named.values()) < sum(map(self._has_words, clauses)):
+            for n, sites in named.items():
+                masks[n] = _combined(np.logical_or, [masks[n], sites[self._snapshot.attribute("site").codes]])
+        return masks
 
     def _has_words(self, clause: Clause, *, anywhere: bool = False) -> bool:
         """Whether it asks for a word; with `anywhere`, for one that is not tied to a field."""
         wanted = (words for words, is_wanted in _leaves(clause, is_wanted=True) if is_wanted)
         return any(self._analyzed[words] and not (anywhere and words.field) for words in wanted)
 
-    def _is_filler(self, clause: Clause) -> bool:
-        if not isinstance(clause, Words) or clause.form != "plain":
-            return False
-        return [word.is_stop_word for word in self._analyzed[clause]] == [True]
+    def _lone_word(self, clause: Clause) -> Sought | None:
+        is_lone = isinstance(clause, Words) and clause.form == "plain" and len(self._analyzed[clause]) == 1
+        return self._analyzed[clause][0] if isinstance(clause, Words) and is_lone else None
 
     def _words(self, words: Words, match: Match) -> Mask | None:
-        analyzed = self._analyzed[words]
+        analyzed, fields = self._analyzed[words], self._lookup.fields(words.field)
         literal = tuple(word.word for word in analyzed if word.is_literal)
         runs = self._runs(words.text, literal) if words.form == "plain" else [literal]
-        masks = [self._lookup.having([run], words.field) for run in runs if run]
+        masks = [self._lookup.having([run], fields) for run in runs if run]
         masks += [
-            self._lookup.having([(variant,) for variant, _ in word.variants], words.field)
+            self._lookup.having([(variant,) for variant, _ in word.variants], fields)
             for word in analyzed
             if not word.is_literal
         ]

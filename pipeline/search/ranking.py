@@ -2,125 +2,153 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import combinations, pairwise
 
 import numpy as np
 
+from cobnut.pipeline.index.analysis import MAX_NAME_WORDS
+from cobnut.pipeline.index.arrays import NONE
 from cobnut.pipeline.index.interfaces import Integers
 from cobnut.pipeline.search.lookup import Lookup, Phrase
 from cobnut.pipeline.search.matching import Sought
 from cobnut.pipeline.search.results import ScorePart
-from cobnut.pipeline.search.snapshot import Field, Floats, Mask
+from cobnut.pipeline.search.sites import SiteWord
+from cobnut.pipeline.search.snapshot import Floats, Mask
 
 K1 = 1.5
-NAME_WEIGHT = 1.0
-PHRASE_WEIGHT = 0.25
+# The most that each signal can add. The first four are multiples of a word's idf, of which BM25 gives up to K1 + 1.
+SUMMARY_WEIGHT = 0.3
+NAME_WEIGHT = 3.5
+PHRASE_WEIGHT = 0.8
 NEAR_WEIGHT = 0.1
-LINK_WEIGHT = 0.1
+LINK_WEIGHT = 0.1  # A share of all the rest. Any more, and index pages win.
+
 NEAR_SLOP = 5
-_RESCORED = 100  # Proximity costs most, and only reorders the best documents.
+_SUMMARY_K = 4
+_STOP_WORD_IDF = 0.5  # So that SELECT INTO is a better name for "select into" than SELECT is.
+_LEAST_NAMED_SHARE = 0.3
+_RESCORED = 100  # Proximity costs most, so it only reorders the best documents.
 _MAX_PAIRS = 12
 
 
 @dataclass(frozen=True)
-class _Word:
-    sought: Sought
-    counts: dict[str, Floats]  # By field.
-    rarity: float
+class _Part:
+    label: str
+    scores: Floats
+    counts: dict[str, Floats] = field(default_factory=dict)  # By field.
 
 
 class Ranking:
     def __init__(self, lookup: Lookup, sought: list[Sought], matching: Mask) -> None:
         self._lookup, self._snapshot = lookup, lookup.snapshot
-        has_content = not all(word.is_stop_word for word in sought)
-        self._words = {word: self._counted(word, is_filler=word.is_stop_word and has_content) for word in sought}
-        self.content = {
-            word: each.rarity for word, each in self._words.items() if not (word.is_stop_word and has_content)
-        }
+        self._sites = self._snapshot.attribute("site").codes
+        self.content: dict[Sought, float] = {}
         """The words that carry the query's meaning, with their inverse document frequencies."""
+        self._telling: dict[Sought, Floats] = {}
+        """The same for each site, less what the word says only of the site."""
 
-        self._parts = [self._bm25(self._words[word]) for word in self.content]
-        self._parts += self._names()
-        self._add_up()
+        words = [word for word in sought if not word.is_stop_word] or sought
+        self._parts = [self._bm25(word) for word in dict.fromkeys(words)]
+        if words:
+            self._parts.append(self._named(sought))
         candidates = np.flatnonzero(matching)
-        best = candidates[np.argsort(-self.scores[candidates], kind="stable")[:_RESCORED]]
-        for phrase, rarity in list(self._pairs(sought))[:_MAX_PAIRS]:
-            self._parts += self._proximity(phrase, rarity, np.sort(best))
-        self._add_up()
+        best = np.sort(candidates[np.argsort(-self._total()[candidates], kind="stable")[:_RESCORED]])
+        self._parts += [self._proximity(run, best) for run in list(self._pairs(sought))[:_MAX_PAIRS]]
+        self.scores = self._total()
 
     def explain(self, document: int) -> list[ScorePart]:
         """Parts that add up to the document's score."""
         parts = []
-        for label, scores, word in self._parts:
-            if scores[document]:
-                counts = word.counts.items() if word else ()
-                detail = ", ".join(f"{each[document]:g} in {name}" for name, each in counts if each[document])
-                parts.append(
-                    ScorePart(label, float(scores[document]), f"{detail}; idf {word.rarity:.2f}" if word else "")
-                )
+        for part in self._parts:
+            if part.scores[document]:
+                counts = (f"{each[document]:g} in {name}" for name, each in part.counts.items() if each[document])
+                parts.append(ScorePart(part.label, float(part.scores[document]), ", ".join(counts)))
         rest = float(self.scores[document]) - sum(part.score for part in parts)
         return [*parts, ScorePart("links to the page", rest, f"link score {self._snapshot.link_scores[document]:.3g}")]
 
-    def _add_up(self) -> None:
-        text = sum(scores for _, scores, _ in self._parts) if self._parts else 0
+    def _total(self) -> Floats:
         boost = LINK_WEIGHT * self._snapshot.popularity
-        self.scores: Floats = text * (1 + boost) if self._parts else boost
+        return sum(part.scores for part in self._parts) * (1 + boost) if self._parts else boost
 
-    def _counted(self, word: Sought, *, is_filler: bool) -> _Word:
-        counts, is_present = {}, np.zeros(self._snapshot.size, bool)
-        for field in self._lookup.fields(word.field):
-            if field.declared.names_page or not is_filler:
-                own = counts[field.declared.name] = np.zeros(self._snapshot.size)
-                for variant, worth in word.variants:
-                    documents, found = self._lookup.find(field, (variant,))
-                    # Variants often share a stem, and so the very same occurrences.
-                    own[documents] = np.maximum(own[documents], found * worth)
-                    is_present[documents] = True
-        present = np.count_nonzero(is_present)
-        return _Word(word, counts, math.log(1 + (self._snapshot.size - present + 0.5) / (present + 0.5)))
+    def _bm25(self, word: Sought) -> _Part:
+        size = self._snapshot.size
+        counts, frequency, summary, presence = {}, np.zeros(size), np.zeros(size), np.zeros(size)
+        for each in self._lookup.fields(word.field):
+            own = counts[each.declared.name] = np.zeros(size)
+            for variant, worth in word.variants:
+                documents, found = self._lookup.find(each, (variant,))
+                # Variants often share a stem, and so the very same occurrences.
+                own[documents] = np.maximum(own[documents], found * worth)
+                presence[documents] = np.maximum(presence[documents], min(each.declared.weight or 1, 1))
+            frequency += own * each.worth
+            if each.declared.is_summary:
+                summary += own * each.worth
+        present = presence.sum()  # So a word is not common merely for being in every page's footer.
+        idf = self.content[word] = math.log(1 + (size - present + 0.5) / (present + 0.5))
 
-    def _bm25(self, word: _Word) -> tuple[str, Floats, _Word | None]:
-        frequency = sum(counts * self._snapshot.fields[name].worth for name, counts in word.counts.items())
-        return f"word “{word.sought.written}”", word.rarity * _saturated(np.asarray(frequency)), word
+        # Every page of a site that is about the word gets that much of the full score, and earns the rest.
+        topic = SiteWord.of(self._lookup, word.word).topicality
+        self._telling[word] = idf * (1 - topic)
+        earned = (K1 + 1) * _saturated(frequency) + SUMMARY_WEIGHT * _saturated(summary, _SUMMARY_K)
+        scores = (idf * topic * (K1 + 1))[self._sites] + self._telling[word][self._sites] * earned
+        return _Part(f"word “{word.written}” (idf {idf:.2f})", scores, counts)
 
-    def _names(self) -> Iterator[tuple[str, Floats, _Word | None]]:
-        """A page's own title or anchors consist of the query and little else; those of an index page do not."""
-        for name, field in self._snapshot.fields.items():
-            words = [word for word in self._words.values() if name in word.counts]
-            if field.declared.names_page and words:
-                filled = np.minimum(sum(word.counts[name] for word in words) / np.maximum(field.lengths, 1), 1)
-                covered = sum(self.content.get(word.sought, 0) * (word.counts[name] > 0) for word in words)
-                yield f"query fills the {name}", NAME_WEIGHT * filled * covered, None
+    def _named(self, sought: list[Sought]) -> _Part:
+        """Rewards the most of the query that is exactly one of the page's names. An index page only lists names."""
+        scores, whole = np.zeros(self._snapshot.size), self._meaning(sought)
+        fields = [each for each in self._snapshot.fields.values() if each.declared.is_name]
+        for start, end in combinations(range(len(sought) + 1), 2):
+            run = sought[start:end]
+            if len(run) > MAX_NAME_WORDS or not all(word.is_literal for word in run):
+                continue
+            share = self._meaning(run) / whole
+            if share.max() >= _LEAST_NAMED_SHARE:
+                frequency = np.zeros(self._snapshot.size)
+                for each in fields:
+                    documents, counts = self._lookup.find(each, _phrase(run))
+                    frequency[documents] += counts * each.worth[documents]
+                named = np.flatnonzero(frequency)
+                # The cube leaves next to nothing for a page that is named by one word of a sentence.
+                worth = NAME_WEIGHT * (whole * share**3)[self._sites[named]] * _saturated(frequency[named])
+                scores[named] = np.maximum(scores[named], worth)
+        return _Part("the query names the page", scores)
 
-    def _pairs(self, sought: list[Sought]) -> Iterator[tuple[Phrase, float]]:
+    def _meaning(self, words: list[Sought]) -> Floats:
+        """For each site, how much the words tell its pages apart."""
+        filler = np.full(len(self._snapshot.attribute("site").values), _STOP_WORD_IDF)
+        return reduce(np.add, (self._telling.get(word, filler) for word in dict.fromkeys(words)))
+
+    def _pairs(self, sought: list[Sought]) -> Iterator[list[Sought]]:
         """Each two neighbouring words, with the stop words between them."""
         places = [place for place, word in enumerate(sought) if word in self.content]
         for start, end in pairwise(places):
-            run = sought[start : end + 1]
-            if all(word.is_literal and word.field is None for word in run):
-                yield tuple(word.word for word in run), (self.content[run[0]] + self.content[run[-1]]) / 2
+            if all(word.is_literal and word.field is None for word in sought[start : end + 1]):
+                yield sought[start : end + 1]
 
-    def _proximity(self, phrase: Phrase, rarity: float, best: Integers) -> Iterator[tuple[str, Floats, _Word | None]]:
+    def _proximity(self, run: list[Sought], best: Integers) -> _Part:
+        phrase, ends = _phrase(run), _phrase([run[0], run[-1]])
         frequency, is_near = np.zeros(self._snapshot.size), np.zeros(self._snapshot.size, bool)
-        for field in self._lookup.fields(None):
-            among = self._having_ends(field, phrase, best)
-            if len(among) and field.declared.weight >= 1:
-                documents, counts = self._lookup.find(field, phrase, among)
-                frequency[documents] += counts * field.worth[documents]
-                among = among[(frequency[among] == 0) & ~is_near[among]]
-                if len(among) and phrase[0] != phrase[-1]:
-                    is_near[self._lookup.near(field, (phrase[0], phrase[-1]), NEAR_SLOP, among)] = True
+        for each in self._lookup.fields(None):
+            among = best if each.is_prominent else NONE
+            for word in ends:
+                among = among[self._lookup.having([(word,)], [each])[among]]
+            if len(among):
+                documents, counts = self._lookup.find(each, phrase, among)
+                frequency[documents] += counts * each.worth[documents]
+                is_near[documents] = True
+                if not each.declared.is_summary and ends[0] != ends[1] and not is_near[among].all():
+                    is_near[self._lookup.near(each, ends, NEAR_SLOP, among[~is_near[among]])] = True
         scores = np.zeros(self._snapshot.size)
-        closeness = PHRASE_WEIGHT * _saturated(frequency[best]) + NEAR_WEIGHT * (is_near[best] | (frequency[best] > 0))
-        scores[best] = rarity * closeness
-        yield f"“{' '.join(phrase)}” close together", scores, None
-
-    def _having_ends(self, field: Field, phrase: Phrase, among: Integers) -> Integers:
-        for word in (phrase[0], phrase[-1]):
-            among = among[np.isin(among, self._lookup.find(field, (word,)).documents)]
-        return among
+        closeness = PHRASE_WEIGHT * _saturated(frequency[best]) + NEAR_WEIGHT * is_near[best]
+        scores[best] = closeness * np.minimum(self._telling[run[0]], self._telling[run[-1]])[self._sites[best]]
+        return _Part(f"“{' '.join(word.written for word in run)}” close together", scores)
 
 
-def _saturated(frequency: Floats) -> Floats:
-    return frequency * (K1 + 1) / (frequency + K1)
+def _phrase(run: list[Sought]) -> Phrase:
+    return tuple(word.word for word in run)
+
+
+def _saturated(frequency: Floats, k: float = K1) -> Floats:
+    return frequency / (frequency + k)

@@ -1,6 +1,6 @@
 """What the searcher answers with. Every string in it is plain text from a stranger: escape it where it is shown."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -75,9 +75,15 @@ class Explanation:
 
 def to_json(answer: Results | StoredPage | Explanation) -> dict[str, Any]:
     """The form that `cobnut search --json` and the HTTP API share, ready for `json.dumps`."""
-    return asdict(
-        answer,
-        dict_factory=lambda items: {
-            name: value.isoformat() if isinstance(value, datetime) else value for name, value in items
-        },
-    )
+    return {name: _plain(value) for name, value in vars(answer).items()}
+
+
+def _plain(value: Any) -> Any:
+    """`dataclasses.asdict` copies every leaf, which would add a tenth to the time of a query."""
+    if value is None or isinstance(value, (str, int, float, tuple)):
+        return value
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    return value.isoformat() if isinstance(value, datetime) else to_json(value)

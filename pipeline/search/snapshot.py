@@ -3,7 +3,7 @@
 So all that is computed from it is the same however the documents are spread over pieces, and under either engine.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,12 +14,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of, integers
+from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of, integers, runs_of
 from cobnut.pipeline.index.interfaces import IndexingFilter, Integers, Postings
 from cobnut.pipeline.index.manifest import LINK_PIECES, PIECES, DamagedIndexError, Manifest
 from cobnut.pipeline.index.piece import Piece, read_table
 from cobnut.pipeline.index.recipe import Recipe, recipe_for
 from cobnut.pipeline.search.lexicon import Lexicon
+from cobnut.pipeline.search.recent import RecentPostings
 from cobnut.pipeline.settings import Settings
 
 Floats = NDArray[np.float64]
@@ -37,6 +38,14 @@ class Attribute:
         """The documents whose value is accepted, given a verdict for each value."""
         return np.array([bool(verdict) for verdict in accepted], bool)[self.codes]
 
+    def counts(self, documents: Mask | Integers) -> Integers:
+        """How many of these have each value."""
+        return np.bincount(self.codes[documents], minlength=len(self.values))
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return np.bincount(self.codes)
+
 
 class Shelf:
     """Pieces with the same fields, and the translation between their slots and the snapshot's documents."""
@@ -47,7 +56,7 @@ class Shelf:
             if not piece.is_whole(manifest.recipe):
                 raise OSError(f"a file of {piece.folder.parent.name}/{piece.folder.name} is missing or cut short")
         self._reader = recipe.engine.open([piece.postings_folder for piece in self.pieces]) if folders else None
-        self._bounds = bounds_of([len(piece.table) for piece in self.pieces])
+        self._bounds = bounds_of([len(piece.table) for piece in self.pieces]).tolist()
         self._slots = slots
         self._documents = np.full(self._bounds[-1], -1)
         self._documents[slots[slots >= 0]] = np.flatnonzero(slots >= 0)
@@ -56,6 +65,8 @@ class Shelf:
         if self._reader is None:
             return NO_POSTINGS
         slots, counts = self._reader.find(field, terms, None if among is None else self._slots[among])
+        if not len(slots):
+            return NO_POSTINGS
         documents = self._documents[slots]
         return Postings(documents[documents >= 0], counts[documents >= 0])
 
@@ -71,9 +82,9 @@ class Shelf:
         return whole.take(pa.array(self._slots, mask=self._slots < 0))
 
     def locate(self, document: int) -> tuple[Piece, int] | None:
-        slot = self._slots[document]
-        number = np.searchsorted(self._bounds, slot, "right") - 1
-        return None if slot < 0 else (self.pieces[number], int(slot - self._bounds[number]))
+        slot = int(self._slots[document])
+        number = bisect_right(self._bounds, slot) - 1
+        return None if slot < 0 else (self.pieces[number], slot - self._bounds[number])
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,11 @@ class Field:
     shelf: Shelf
     lengths: Integers
     worth: Floats  # Of one occurrence in each document, given the field's weight and its length there.
+
+    @property
+    def is_prominent(self) -> bool:
+        """Whether it counts at least as much as main text."""
+        return self.declared.weight >= 1
 
 
 class Snapshot:
@@ -104,12 +120,14 @@ class Snapshot:
         live = read_table(folder / manifest.live)
         self.size = len(live)
         self.link_scores: Floats = live["link_score"].to_numpy()
+        self._depths = integers(live["depth"])
         folders = [folder / PIECES / name for name in manifest.pieces]
         self.own = Shelf(folders, integers(live["slot"]), manifest, recipe)
         folders = [folder / LINK_PIECES / name for name in manifest.link_pieces]
         self.links = Shelf(folders, integers(live["link_slot"]), manifest, recipe)
         self.fields = {field.name: self._field(field) for field in recipe.fields if field.name in manifest.fields}
         self.lexicon = Lexicon([piece.vocabulary for piece in (*self.own.pieces, *self.links.pieces)])
+        self.postings = RecentPostings()
         self._attributes: dict[str, Attribute] = {}
 
     def _field(self, field: IndexingFilter) -> Field:
@@ -135,6 +153,13 @@ class Snapshot:
         """The link score on a scale from 0 to 1, with the median page at one half, whatever the scoring's own scale."""
         scores = np.maximum(self.link_scores, 0)
         return np.asarray(scores / (scores + (np.median(scores[scores > 0]) if scores.any() else 1)))
+
+    @cached_property
+    def home_pages(self) -> Integers:
+        """For each site, the page nearest to a seed, and of those the best linked."""
+        sites = self.attribute("site").codes
+        order = np.lexsort([-self.link_scores, self._depths, sites])
+        return order[runs_of(sites[order])[:-1]]
 
     def number_of(self, url: str) -> int | None:
         urls = self.attribute("url").values

@@ -1,110 +1,107 @@
 """Finds the passage of a document that shows most of the query.
 
-Documents can be long, so the passage is found by a plain search for the words as the document's piece has seen them
-written. Only that passage is analyzed.
+Analyzing a long document would take too long, so its text is searched for the ways in which the index has seen the
+query's terms written.
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
-import pyarrow as pa
-
-from cobnut.pipeline.index.piece import Piece
 from cobnut.pipeline.search.lookup import Lookup
 from cobnut.pipeline.search.matching import Sought, spans
 
 LENGTH = 220
 _LEAD_BYTES = 60
 _NEARBY_BYTES = 40
-_PLACES_TRIED = 12  # For each spelling of a word.
+_CLOSENESS = 1.25
+_PLACES_TRIED = 16  # For each of the two rarest words.
 _MAX_WORDS = 8
-_MAX_VARIANTS = 20
-# Lowers the case of ASCII letters, and blanks all else but digits.
-_BARE = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+_Weighted = list[tuple[re.Pattern[bytes], float]]
+
+
+@dataclass(frozen=True)
+class _Needles:
+    """The query's words, as documents in one language write them."""
+
+    patterns: _Weighted
+    written: frozenset[str]
 
 
 class Snippets:
     def __init__(self, lookup: Lookup, words: Mapping[Sought, float]) -> None:
         """`words` are given with their importance."""
-        self._lookup, self._analyzer = lookup, lookup.snapshot.analyzer
-        self._words = dict(sorted(words.items(), key=lambda item: -item[1]))
-        self._spellings: dict[tuple[Piece, str], list[bytes]] = {}
+        self._lookup = lookup
+        self._words = sorted(words.items(), key=lambda item: -item[1])
+        self._needles: dict[str, _Needles] = {}
 
     def of(self, document: int, language: str, description: str) -> tuple[str, list[tuple[int, int]]]:
         """A snippet, and the ranges in it to highlight."""
+        needles = self._needles_in(language)
         piece, row = self._lookup.snapshot.locate(document)
-        text, main_text = piece.texts(row)
-        terms = [[self._lookup.term(variant, document) for variant, _ in word.variants] for word in self._words]
-        wanted = [
-            ([form for term in dict.fromkeys(own[:_MAX_VARIANTS]) for form in self._written(piece, term)], weight)
-            for own, weight in islice(zip(terms, self._words.values(), strict=True), _MAX_WORDS)
-        ]
-        for candidate in filter(None, (main_text, text)):
-            if (place := _best_place(candidate, wanted)) is not None:
-                snippet = _passage(candidate, place)
-                break
-        else:
-            snippet = _passage(description.encode() or main_text or text, 0)
-        return snippet, self._highlights(snippet, language, {term for own in terms for term in own})
+        text = main_text = piece.main_text(row)
+        place = _best_place(text, needles.patterns)
+        if place is None:
+            text = piece.texts(row)[0]
+            place = _best_place(text, needles.patterns)
+        snippet = _passage(description.encode() or main_text, 0) if place is None else _passage(text, place)
+        return snippet, self._highlights(snippet, needles.written)
 
-    def _written(self, piece: Piece, term: str) -> list[bytes]:
-        if (piece, term) not in self._spellings:
-            terms, written = (piece.vocabulary[name].chunk(0) for name in ("term", "written"))
-            start = end = bisect_left(terms, term, key=pa.StringScalar.as_py)
-            while end < len(terms) and terms[end].as_py() == term:
-                end += 1
-            self._spellings[piece, term] = sorted({form.encode().lower() for form in written[start:end].to_pylist()})
-        return self._spellings[piece, term]
+    def _needles_in(self, language: str) -> _Needles:
+        if language not in self._needles:
+            forms = [
+                (frozenset().union(*(self._lookup.written(each, language) for each, _ in word.variants)), weight)
+                for word, weight in self._words
+            ]
+            patterns = [(_pattern(own), weight) for own, weight in forms if own][:_MAX_WORDS]
+            self._needles[language] = _Needles(patterns, frozenset().union(*(own for own, _ in forms)))
+        return self._needles[language]
 
-    def _highlights(self, snippet: str, language: str, terms: set[str]) -> list[tuple[int, int]]:
-        words = list(spans(self._analyzer, snippet))
-        stems = self._analyzer.stem([self._analyzer.fold(word) for word, _, _ in words], language)
+    def _highlights(self, snippet: str, written: frozenset[str]) -> list[tuple[int, int]]:
         ranges: list[tuple[int, int]] = []
-        for (_, start, end), stem in zip(words, stems, strict=True):
-            if stem in terms:
+        for word, start, end in spans(self._lookup.snapshot.analyzer, snippet):
+            if word in written:
                 touches = ranges and ranges[-1][1] == start
                 ranges.append((ranges.pop()[0] if touches else start, end))
         return ranges
 
 
-def _best_place(text: bytes, wanted: list[tuple[list[bytes], float]]) -> int | None:
+@lru_cache(maxsize=1024)
+def _pattern(forms: frozenset[str]) -> re.Pattern[bytes]:
+    """For UTF-8 in ASCII lower case. Each look-behind comes after its word, where it does not slow the scan."""
+    choices = []
+    for word in sorted({form.encode().lower() for form in forms}):
+        starts_here = rb"(?<![a-z0-9]%b)" % re.escape(word) if word[:1].isalnum() else b""
+        choices.append(re.escape(word) + starts_here + (b"(?![a-z0-9])" if word[-1:].isalnum() else b""))
+    return re.compile(b"|".join(choices))
+
+
+def _best_place(text: bytes, patterns: _Weighted) -> int | None:
     """The offset of the word around which the other words are most complete and closest."""
-    bare = b" " + text.translate(_BARE) + b" "
-    lowered = b" " + text.lower() if not all(form.isascii() for forms, _ in wanted for form in forms) else b""
-    words = []
-    for forms, weight in wanted:
-        needles = [(bare, b" %b " % form.translate(_BARE)) if form.isascii() else (lowered, form) for form in forms]
-        if present := [(haystack, needle) for haystack, needle in needles if needle in haystack]:
-            words.append((present, weight))
-
-    def worth(place: int) -> float:
-        total = 0.0
-        for needles, weight in words:
-            for haystack, needle in needles:
-                if haystack.find(needle, max(place - _LEAD_BYTES, 0), place + LENGTH - _LEAD_BYTES) >= 0:
-                    is_close = haystack.find(needle, max(place - _NEARBY_BYTES, 0), place + _NEARBY_BYTES) >= 0
-                    total += weight * (1.25 if is_close else 1)
-                    break
-        return total
-
-    best, most, ceiling = None, -1.0, sum(weight * 1.25 for _, weight in words)
-    for place in sorted(place for needles, _ in words[:2] for pair in needles for place in _places(*pair)):
-        if (value := worth(place)) > most:
-            best, most = place, value
-            if most >= ceiling:
-                break
+    text = text.lower()
+    best, most, ceiling, tried = None, 0.0, sum(weight * _CLOSENESS for _, weight in patterns), 0
+    for pattern, _ in patterns:
+        for found in islice(pattern.finditer(text), _PLACES_TRIED):
+            if (worth := _worth(text, found.start(), patterns)) > most:
+                best, most = found.start(), worth
+                if most >= ceiling:
+                    return best
+        tried += best is not None
+        if tried == 2:
+            break
     return best
 
 
-def _places(haystack: bytes, needle: bytes) -> Iterator[int]:
-    place = -1
-    for _ in range(_PLACES_TRIED):
-        if (place := haystack.find(needle, place + 1)) < 0:
-            return
-        yield place
+def _worth(text: bytes, place: int, patterns: _Weighted) -> float:
+    total = 0.0
+    for pattern, weight in patterns:
+        if found := pattern.search(text, max(place - _LEAD_BYTES, 0), place + LENGTH - _LEAD_BYTES):
+            total += weight * (_CLOSENESS if found.start() < place + _NEARBY_BYTES else 1)
+    return total
 
 
 def _passage(text: bytes, place: int) -> str:
@@ -112,8 +109,8 @@ def _passage(text: bytes, place: int) -> str:
     start = max(place - _LEAD_BYTES, 0)
     opening = max(text.rfind(b"\n", start, place), text.rfind(b". ", start, place))
     is_cut = start > 0 and opening < 0
-    start = max(opening + 1, start) if not is_cut else max(text.find(b" ", start, place), start)
-    window = text[start : start + 8 * LENGTH]
+    start = max(text.find(b" ", start, place) if is_cut else opening + 1, start)
+    window = text[start : start + 4 * LENGTH]
     passage = " ".join(_CONTROLS.sub(" ", window.decode(errors="ignore")).split())
     if len(passage) > LENGTH or start + len(window) < len(text):
         end = passage.rfind(" ", LENGTH - 30, LENGTH + 1)

@@ -7,41 +7,37 @@ from cobnut.pipeline.search.results import Anchor, Hit, StoredPage
 from cobnut.pipeline.search.snapshot import Snapshot
 from cobnut.pipeline.search.snippets import Snippets
 
-_SHOWN = ("url", "title", "content_type", "language", "date", "path")
 _NESTING = "::"
 
 
 def hit(snapshot: Snapshot, document: int, snippets: Snippets, score: float, more_from_site: int) -> Hit:
-    shown, (site, description, noarchive) = _read(snapshot, document, "site", "description", "noarchive")
-    snippet, highlights = snippets.of(document, shown["language"], description)
+    piece, row = snapshot.locate(document)
+    shown = _shown(snapshot, document)
+    snippet, highlights = snippets.of(document, shown["language"], piece.value("description", row))
     return Hit(
         **shown,
         snippet=snippet,
         highlights=highlights,
         score=score,
-        site=site,
+        site=piece.value("site", row),
         more_from_site=more_from_site,
-        is_cached=not noarchive,
+        is_cached=not piece.value("noarchive", row),
     )
 
 
 def stored_page(snapshot: Snapshot, document: int) -> StoredPage:
-    shown, (noarchive,) = _read(snapshot, document, "noarchive")
     piece, row = snapshot.locate(document)
+    text = None if piece.value("noarchive", row) else piece.texts(row)[0].decode()
     linked = snapshot.links.locate(document)
-    anchors = linked[0].table["anchors"][linked[1]].as_py() if linked else []
-    text = None if noarchive else piece.texts(row)[0].decode()
-    return StoredPage(**shown, text=text, anchors=[Anchor(*anchor) for anchor in anchors])
+    anchors = linked[0].value("anchors", linked[1]) if linked else []
+    return StoredPage(**_shown(snapshot, document), text=text, anchors=[Anchor(*anchor) for anchor in anchors])
 
 
-def _read(snapshot: Snapshot, document: int, *extra: str) -> tuple[dict[str, Any], list[Any]]:
-    """What hits and pages both show, and some more columns."""
+def _shown(snapshot: Snapshot, document: int) -> dict[str, Any]:
+    """What hits and pages both show."""
     piece, row = snapshot.locate(document)
-    (values,) = piece.table.select([*_SHOWN, "page_url", "container", *extra]).slice(row, 1).to_pylist()
-    shown = {name: values[name] for name in _SHOWN}
-    return shown | {"containers": _containers(values["page_url"], values["container"])}, [
-        values[name] for name in extra
-    ]
+    shown = {name: piece.value(name, row) for name in ("url", "title", "content_type", "language", "date", "path")}
+    return shown | {"containers": _containers(piece.value("page_url", row), piece.value("container", row))}
 
 
 def _containers(outermost: str, innermost: str) -> list[str]:

@@ -15,7 +15,7 @@ _MAX_CORRECTIONS = 5
 
 def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
     """The query with a near neighbour in place of each word that no document has."""
-    unknown = [word for word in sought if word.is_literal and not lookup.having([(word.word,)], word.field).any()]
+    unknown = [word for word in sought if word.is_literal and not _exists(lookup, word.word, word.field)]
     result = query
     for word in unknown[:_MAX_CORRECTIONS]:
         if word.word.isalpha() and (better := _nearest(lookup, word)):
@@ -27,10 +27,14 @@ def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
 def completions(lookup: Lookup, prefix: str, within: Mask, limit: int) -> list[str]:
     """Words that start with the prefix, by the number of documents `within` that have them."""
     words = lookup.snapshot.lexicon.starting_with(prefix, 2 * limit)
-    counts = {word: np.count_nonzero(lookup.having([(word,)]) & within) for word in words}
+    counts = {word: np.count_nonzero(lookup.having([(word,)], lookup.fields(None)) & within) for word in words}
     return sorted(filter(counts.__getitem__, words), key=lambda word: -counts[word])[:limit]
 
 
 def _nearest(lookup: Lookup, word: Sought) -> str | None:
     similar = lookup.snapshot.lexicon.similar_to(word.word, usual_edits(word.word), _CANDIDATES)
-    return next((other for other, _ in similar if lookup.having([(other,)], word.field).any()), None)
+    return next((other for other, _ in similar if _exists(lookup, other, word.field)), None)
+
+
+def _exists(lookup: Lookup, word: str, field_name: str | None) -> bool:
+    return any(len(lookup.find(field, (word,)).documents) for field in lookup.fields(field_name))

@@ -1,12 +1,22 @@
 """The fields of every document, and what each is worth in ranking."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from cobnut.pipeline.index.interfaces import IndexingFilter
 from cobnut.pipeline.index.records import Document
 
+_LEAD_CHARACTERS = 400
+_LEAD_WITHIN = 2000
 _SCHEME = re.compile(r"^[a-z]+://")
+_TITLE_BREAK = re.compile(r"\s[-–—|·•»/]+\s|:\s")
+_SECTION_NUMBER = re.compile(r"^\s*(\w+\s)?([\dA-Z]+\.)+\d*\s|\(\d\)")  # "5.2. ", "Chapter 7. ", a manual's "(1)".
+_INDEX_PAGE = re.compile(r"(?<=/)index\.\w+$")
+_EXTENSION = re.compile(r"\.\w+$")
+
+
+def _address(document: Document) -> str:
+    return unquote(_SCHEME.sub("", document.url))
 
 
 def _other_text(document: Document) -> str:
@@ -17,16 +27,48 @@ def _other_text(document: Document) -> str:
     return "\n".join([line for line in document.text.split("\n") if line not in main])
 
 
+def _headings(document: Document) -> list[str]:
+    """Without those of menus and sidebars."""
+    headings = document.headings.splitlines()
+    return list(filter(set(document.main_text.split("\n")).__contains__, headings)) if document.main_text else headings
+
+
+def _lead(document: Document) -> list[str]:
+    """Where a page says what it is about: its description, and the text that starts where its title is repeated."""
+    name, main = _TITLE_BREAK.split(document.title)[0], document.main_text or document.text
+    starts = ((text, text.find(name, 0, _LEAD_WITHIN)) for text in (main, document.text))
+    text, start = next(((text, start) for text, start in starts if start >= 0), (main, 0))
+    return [document.description, text[start : start + _LEAD_CHARACTERS].rpartition(" ")[0]]
+
+
 def _anchors(document: Document) -> list[str]:
     """A text counts once more for each fourfold of the pages that use it, so a site's menu does not drown the rest."""
     return [text for text, pages in document.anchors.items() for _ in range((pages.bit_length() + 1) // 2)]
 
 
+def _names(document: Document) -> list[str]:
+    """What a page calls itself: the parts of its title, its first heading, and its file or folder."""
+    labels = [*_TITLE_BREAK.split(document.title), *_headings(document)[:1]]
+    path = _INDEX_PAGE.sub("", document.path or unquote(urlsplit(document.url).path)).rstrip("/")
+    return [*map(_without_numbers, labels), _EXTENSION.sub("", path.rpartition("/")[2])]
+
+
+def _linked_as(document: Document) -> list[str]:
+    return [_without_numbers(text) for text in _anchors(document)]
+
+
+def _without_numbers(label: str) -> str:
+    return _SECTION_NUMBER.sub("", label)
+
+
 FIELDS = [
-    IndexingFilter("title", lambda document: document.title, weight=4, names_page=True),
-    IndexingFilter("anchor", _anchors, weight=2, length_penalty=0.5, names_page=True, from_links=True),
-    IndexingFilter("url", lambda document: unquote(_SCHEME.sub("", document.url)), weight=2, length_penalty=0.5),
-    IndexingFilter("heading", lambda document: [document.description, *document.headings.split("\n")], weight=1.5),
-    IndexingFilter("main", lambda document: document.main_text or document.text, weight=1),
+    IndexingFilter("title", lambda document: document.title, weight=3, is_summary=True),
+    IndexingFilter("anchor", _anchors, weight=3, length_penalty=0.5, is_summary=True, from_links=True),
+    IndexingFilter("url", _address, weight=2, length_penalty=0.5, is_summary=True),
+    IndexingFilter("heading", _headings, weight=2, length_penalty=0.5),
+    IndexingFilter("lead", _lead, weight=1, is_summary=True),
+    IndexingFilter("main", lambda document: document.main_text or document.text, weight=1, length_penalty=0.6),
     IndexingFilter("other", _other_text, weight=0.2),
+    IndexingFilter("name", _names, weight=1, length_penalty=0, is_name=True),
+    IndexingFilter("linked_as", _linked_as, weight=0.5, length_penalty=0.5, is_name=True, from_links=True),
 ]

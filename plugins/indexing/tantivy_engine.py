@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import json
+import math
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import tantivy
 
-from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of
+from cobnut.pipeline.index.arrays import NO_POSTINGS, bounds_of
 from cobnut.pipeline.index.interfaces import MAX_COUNT, IndexReader, Integers, Postings, Tokens
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+    from numpy.typing import NDArray
+
 # Our fields are the keys of one JSON field. Tantivy keeps no lengths for those, so a score depends on the count alone.
 _FIELDS = "fields"
 _SCHEMA = tantivy.SchemaBuilder().add_json_field(_FIELDS, tokenizer_name="whitespace").build()
+_K1, _B = 1.2, 0.75
+_TOKENS = "tokens.txt"
 _HEAP_BYTES = 1 << 30  # Only a ceiling, high enough that a piece becomes one segment with its documents in order.
 
 
@@ -35,6 +40,7 @@ class TantivyEngine:
             writer.add_document(document)
         writer.commit()
         writer.wait_merging_threads()
+        (folder / _TOKENS).write_text(str(sum(len(tokens.ids) for tokens in fields.values())))
 
     def open(self, folders: Sequence[Path]) -> IndexReader:
         return _Reader(folders)
@@ -50,7 +56,8 @@ class _Reader:
     def __init__(self, folders: Sequence[Path]) -> None:
         metas = [json.loads((folder / "meta.json").read_bytes()) for folder in folders]
         segments = [segment for meta in metas for segment in meta["segments"]]
-        self._starts = bounds_of([segment["max_doc"] for segment in segments])
+        self._starts = bounds_of([segment["max_doc"] for segment in segments]).tolist()
+        self._tokens = sum(int((folder / _TOKENS).read_text()) for folder in folders)
         # Tantivy maps the files as it opens them, so the links can go at once, and index/ may be read-only.
         with TemporaryDirectory(prefix="cobnut-index-") as spliced:
             for path in (path for folder in folders for path in folder.glob("[0-9a-f]*")):
@@ -62,37 +69,29 @@ class _Reader:
 
     def find(self, field: str, terms: Sequence[str], among: Integers | None = None) -> Postings:
         path = f"{_FIELDS}.{field}"
+        frequencies = [self._searcher.doc_freq(path, term) for term in terms]
+        if not all(frequencies):
+            return NO_POSTINGS
         if len(terms) == 1:
             query = tantivy.Query.term_query(_SCHEMA, path, terms[0], index_option="freq")
         else:
             query = tantivy.Query.phrase_query(_SCHEMA, path, list(terms))
-        hits = self._hits(query)
-        return Postings(self._documents(hits), self._counts(query, hits)) if hits else NO_POSTINGS
+        documents, scores = self._hits(query, min(frequencies))
+        return Postings(documents, self._counts(np.array(scores), frequencies))
 
     def near(self, field: str, first: str, second: str, slop: int, among: Integers) -> Integers:
-        hits = self._hits(tantivy.Query.phrase_query(_SCHEMA, f"{_FIELDS}.{field}", [first, second], slop))
-        return self._documents(hits) if hits else NONE
+        query = tantivy.Query.phrase_query(_SCHEMA, f"{_FIELDS}.{field}", [first, second], slop)
+        return self._hits(query, self._starts[-1])[0]
 
-    def _hits(self, query: tantivy.Query) -> list[tuple[float, tantivy.DocAddress]]:
-        return self._searcher.search(query, int(self._starts[-1]), count=False).hits
+    def _hits(self, query: tantivy.Query, limit: int) -> tuple[Integers, list[float]]:
+        hits, starts = self._searcher.search(query, limit, count=False).hits, self._starts
+        documents = [starts[address.segment_ord] + address.doc for _, address in hits]
+        return np.array(documents, np.int64), [score for score, _ in hits]
 
-    def _documents(self, hits: list[tuple[float, tantivy.DocAddress]]) -> Integers:
-        starts = self._starts.tolist()
-        return np.array([starts[address.segment_ord] + address.doc for _, address in hits], np.int64)
-
-    def _counts(self, query: tantivy.Query, hits: list[tuple[float, tantivy.DocAddress]]) -> Integers:
-        """Tantivy gives only scores: `ceiling * count / (count + k)`. One hit's explanation gives both constants."""
-        score, address = hits[-1]
-        factors = _factors(json.loads(query.explain(self._searcher, address).to_json()))
-        k = factors["k1"] * (1 - factors["b"] + factors["b"] * factors["dl"] / factors["avgdl"])
-        ceiling = score * (factors["freq"] + k) / factors["freq"]
-        scores = np.array([score for score, _ in hits])
-        counts = k * scores / np.maximum(ceiling - scores, k * scores / MAX_COUNT)
-        return np.asarray(np.rint(counts), np.int64)
-
-
-def _factors(explanation: dict[str, Any]) -> dict[str, float]:
-    """The leaves of an explanation, by the name that their description starts with."""
-    if "details" not in explanation:
-        return {explanation["description"].partition(",")[0]: explanation["value"]}
-    return {name: value for detail in explanation["details"] for name, value in _factors(detail).items()}
+    def _counts(self, scores: NDArray[np.float64], frequencies: list[int]) -> Integers:
+        """Tantivy tells only BM25 scores, so this solves `score = ceiling * count / (count + k)` for the count."""
+        size, single = self._starts[-1], np.float32  # The rounding must be Tantivy's.
+        idf = sum(math.log(single(1) + single(size - each + 0.5) / single(each + 0.5)) for each in frequencies)
+        ceiling, k = idf * (_K1 + 1), _K1 * (1 - _B + _B * size / self._tokens)
+        scaled = k * scores
+        return np.asarray(np.rint(scaled / np.maximum(ceiling - scores, scaled / MAX_COUNT)), np.int64)

@@ -106,7 +106,8 @@ def _delete(database, urls):
 
 _INSERT = """
 INSERT INTO segments BY NAME SELECT $segment AS name, now() AS generated_at, count(*) AS urls FROM new;
-INSERT INTO pages BY NAME SELECT DISTINCT page_url AS url, host, score, 0 AS depth, 1 AS fetch_interval FROM new;
+INSERT INTO pages BY NAME
+SELECT DISTINCT page_url AS url, host, score, 0 AS depth, 1 AS fetch_interval, now() AS next_fetch_at FROM new;
 INSERT INTO links BY NAME FROM new_links;
 INSERT INTO versions BY NAME
 SELECT * EXCLUDE (score), $segment AS segment, 0 AS sub_entry, 'success' AS status, now() AS fetched_at,

@@ -145,7 +145,7 @@ def test_a_query_that_cannot_be_answered_gets_a_hint(searcher, query, hint):
 def test_a_query_stops_when_its_time_is_spent(searcher, monkeypatch):
     monkeypatch.setattr("cobnut.pipeline.search.lookup.MAX_CPU_SECONDS", -1)
 
-    assert "too much work" in searcher.search("fox").hints[0]
+    assert "too much work" in searcher.search("unasked").hints[0]
 
 
 FRAGMENTS = [

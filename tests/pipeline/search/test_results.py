@@ -137,7 +137,7 @@ def test_an_explanation_adds_up_to_the_score(crawl):
 
     assert explanation.score == searcher.search("kiwi jam").hits[0].score
     assert sum(part.score for part in explanation.parts) == pytest.approx(explanation.score)
-    assert explanation.parts[0].detail.startswith("1 in title, 2 in main")
+    assert explanation.parts[0].detail == "1 in title, 1 in lead, 2 in main"
     assert searcher.explain("kiwi", SITE + "b") is None
 
 
