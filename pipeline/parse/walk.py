@@ -30,7 +30,7 @@ class Walk:
         """`known` holds the MD5 of each member's indexed version, by URL."""
         self._content, self._journal, self._settings, self._scratch = content, journal, settings, scratch
         self._readers = readers(settings)
-        self._budget = Budget(settings.parse, sum(step.entry == content.entry for step in journal.deaths))
+        self._budget = Budget(settings.parse, content.size, sum(step.entry == content.entry for step in journal.deaths))
         self._is_ignored = path_matcher(settings.parse.ignore)
         self._known = {} if self._obeying(Parsed()).noindex else known
 
@@ -75,9 +75,9 @@ class Walk:
                 member_row = self._read_member(member, urls.next(member.path), source.url, depth)
                 entries, unpacked_size = entries + 1, unpacked_size + (member_row["size"] or 0)
                 if source.content_type in media_types.COMPRESSED and "md5" not in member_row:
-                    self._budget.spend(member.size or 0)  # To skip part of a stream is to unpack it.
+                    self._budget.spend(member_row["size"] or 0)  # To skip part of a stream is to unpack it.
         except UnreadableError as error:
-            if not row.get("text"):
+            if source.content_type not in self._readers.parsers:
                 raise
             row["reason"] = one_line(error.reason)  # An e-mail is worth having without its attachments.
         finally:
@@ -106,7 +106,7 @@ class Walk:
 
     def _unpack(self, member: Member, url: str, row: Row) -> Source:
         """Its first bytes decide whether the rest is wanted, and how much of it is allowed."""
-        self._budget.check_room(member.size or 0)
+        self._budget.check_claim(member.size or 0)
         taken = self._readers.types
         with closing(member.open()) as stream:
             head = read_up_to(stream, HEAD_BYTES)

@@ -52,10 +52,16 @@ class ParseSettings:
     )
     max_depth: int = option("subcrawler.max.depth", 10, "Most archives that a member may lie inside.", minimum=1)
     max_members: int = option(
-        "subcrawler.max.members", 200_000, "Most members in a fetched file, at all depths together.", minimum=1
+        "subcrawler.max.members", 100_000, "Most members in a fetched file, at all depths together.", minimum=1
     )
     max_unpacked: int = option(
         "subcrawler.max.bytes", 4096 * MB, "Most bytes unpacked from a fetched file, at all depths together.", minimum=1
+    )
+    max_ratio: int = option(
+        "subcrawler.max.ratio",
+        20_000,
+        "Most times its own size that a fetched file may unpack to, past 256 MB.",
+        minimum=1,
     )
     max_member_size: int = option(
         "subcrawler.max.member.bytes", 256 * MB, "Most bytes in a member that is not itself an archive.", minimum=1

@@ -1,5 +1,7 @@
 """HTML pages."""
 
+import re
+
 import turbohtml
 from turbohtml import Document
 
@@ -13,6 +15,10 @@ from cobnut.plugins.parsers.html.head import Head
 from cobnut.plugins.parsers.html.links import add_links
 from cobnut.plugins.parsers.html.selection import SiteSelectors
 from cobnut.plugins.parsers.html.text import add_text, is_script_shell, text_less_furniture
+
+# XHTML may write <title/>. HTML's rules would take the rest of the page for that element's text.
+_XHTML = re.compile(rb"<\?xml|/1999/xhtml")
+_SELF_CLOSED = re.compile(rb"<(title|script|style|textarea|iframe)(\s[^<>]*)?/>")
 
 
 class HtmlParser:
@@ -50,6 +56,10 @@ def read_html(markup: str | bytes, charset: str | None = None) -> Parsed:
 
 
 def parse_markup(markup: str | bytes, charset: str | None) -> Document:
+    if isinstance(markup, str):
+        markup, charset = markup.encode(errors="replace"), "utf-8"
+    if _XHTML.search(markup, 0, 1024):
+        markup = _SELF_CLOSED.sub(rb"<\1\2></\1>", markup)
     return turbohtml.parse(
         markup,
         encoding=known_charset(charset),

@@ -1,23 +1,23 @@
 """A page's visible text, and the part of it that is not the site's furniture."""
 
-from turbohtml import Document, PlainText, Text
+from turbohtml import Document, Element, PlainText, Text
 
 from cobnut.pipeline.parse.interfaces import Parsed
 
 _LAYOUT = PlainText(layout="strict", bullet="")
-_UNSEEN = "script, style, iframe, noembed, datalist, rp, svg title, svg desc, a.headerlink"
+_UNSEEN = "script, style, iframe, noembed, datalist, rp, rt, svg title, svg desc, a.headerlink"
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 # The renderer would pad a table into a grid, drop its caption, and run the others into their neighbours.
 _LINES = ("table", "caption", "thead", "tbody", "tfoot", "tr", "center", "legend", "fieldset", "dialog")
-_WORDS = "td, th, button, label, option, textarea, rt, text, a + a"
+_WORDS = "td, th, button, label, option, textarea, text"
 
 _MAIN = "main, [role=main]"
 _NAVIGATION = "nav, [role=navigation], [role=search], .breadcrumb, .breadcrumbs"
 _FURNITURE = (
     f"{_NAVIGATION}, aside, [role=banner], [role=contentinfo], [role=complementary], "
-    ":is(header, footer):not(article *, section *), "
-    "#header, #footer, #sidebar, #nav, #menu, .footer, .sidebar, .navbar, .navheader, .navfooter"
+    ":is(header, #header):not(article *, section *, :has(> h1)), footer:not(article *, section *), "
+    "#footer, #sidebar, #nav, #menu, .footer, .sidebar, .navbar, .navheader, .navfooter"
 )
 
 _MOUNT_POINTS = ":is(#root, #app, #__next, #__nuxt, app-root):empty"
@@ -34,6 +34,9 @@ def add_text(document: Document, parsed: Parsed) -> None:
         element.tag = "span"
         element.insert(0, Text(" "))
         element.append(Text(" "))
+    for link in document.select("a + a"):
+        if isinstance(link.previous_sibling, Element):  # A menu that only its style sheet spaces out.
+            link.insert(0, Text(" "))
     parsed.text = document.to_text(_LAYOUT)
     parsed.headings = [element.to_text() for element in document.iter_elements(_HEADINGS)]
 

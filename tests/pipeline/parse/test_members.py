@@ -3,6 +3,7 @@ import hashlib
 import io
 import shutil
 import tarfile
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -112,6 +113,22 @@ def test_limits_hold_across_nested_archives(parse_zip, setting, limit):
     assert rows["/a.zip"]["status"] == "too_large"
     assert setting in rows["/a.zip"]["reason"]
     assert sum(bool(row["text"]) for row in rows.values()) == 2
+
+
+def test_a_bomb_is_given_up_long_before_the_other_limits(parse_zip):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("a.txt", "a")
+        archive.filelist[0].file_size = 2**30  # Far more than so small a file can honestly hold.
+    bomb = buffer.getvalue()
+    for _ in range(4):
+        bomb = zip_of({f"{n}.zip": bomb for n in range(10)})
+
+    rows = parse_zip({"b.zip": bomb})
+
+    assert rows["/a.zip"]["status"] == "success"
+    assert rows["/a.zip::b.zip"]["reason"] == "a decompression bomb (subcrawler.max.ratio)"
+    assert len(rows) < 300
 
 
 def test_an_oversized_member_is_refused_whether_or_not_it_admits_its_size(parse_zip):

@@ -47,11 +47,22 @@ def test_words_break_where_a_reader_sees_them_break(parse_one):
     "body",
     [
         "<div>Site</div><main><nav>Up</nav><header>Title</header><p>Body</main><div>Legal</div>",
+        "<div id=header><h1>Title</h1><nav>Up</nav></div><p>Body<footer>Legal</footer>",
         "<body class=sidebar><header>Site</header><h1>Title</h1><p>Body<div id=footer>Legal</div>",
     ],
 )
 def test_main_text_of_other_pages_follows_their_structure(parse_one, body):
     assert words(parse_one(body)["main_text"]) == ["Title", "Body"]
+
+
+def test_names_in_linked_parts_and_annotated_words_stay_whole(parse_one):
+    row = parse_one("<a href=a>os</a>.<a href=b>path</a> <ruby>天<rt>てん</rt>気<rt>き</rt></ruby>".encode())
+    assert row["text"] == "os.path 天気"
+
+
+def test_empty_xhtml_elements_do_not_swallow_the_page(parse_one):
+    page = '<?xml version="1.0"?><html><head><title/><script src="a.js" /></head><body><p>Chapter</p></body></html>'
+    assert parse_one(page, content_type="application/xhtml+xml")["text"] == "Chapter"
 
 
 def test_main_text_is_not_stored_twice(parse_one):
