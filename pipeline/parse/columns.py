@@ -28,7 +28,6 @@ def columns_of(parsed: Parsed, source: Source, place: Place, settings: Settings)
     is_redirect = any(link.kind is LinkKind.REDIRECT and not link.refusal for link in links)
     text, main_text = clean(parsed.text[:max_text]), clean((parsed.main_text or "")[:max_text])
     remarks = {
-        "a list of other pages": is_list,
         "marked noindex": parsed.noindex and not is_list,
         "leads to another page by a meta refresh": is_redirect,
         "text cut short (parser.text.max)": len(parsed.text) > max_text,

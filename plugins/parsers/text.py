@@ -14,7 +14,9 @@ class TextParser:
         self._max_bytes = 4 * (settings.parse.max_text + 2)  # More than fills the limit, in any encoding.
 
     def parse(self, source: Source) -> Parsed:
-        return Parsed(text=decode_text(source.stream.read(min(source.size, self._max_bytes)), source.charset))
+        # A long file is cut at a line's end, since half a character would mislead the detection of its encoding.
+        data = source.stream.read(min(source.size, self._max_bytes)) + source.stream.readline()
+        return Parsed(text=decode_text(data, source.charset))
 
 
 class ListingParser:

@@ -114,8 +114,8 @@ def test_encodings(parse_one, body, content_type, text):
 
 
 def test_text_past_the_limit_is_cut_and_that_is_recorded(parse_one):
-    row = parse_one("é" * 100, "/a.txt", "text/plain", settings={"parser.text.max": 10})
-    assert (row["status"], row["text"], row["reason"]) == ("success", "é" * 10, "text cut short (parser.text.max)")
+    row = parse_one("a" + "é" * 100 + "\nmore", "/a.txt", "text/plain", settings={"parser.text.max": 10})
+    assert (row["status"], row["text"], row["reason"]) == ("success", "a" + "é" * 9, "text cut short (parser.text.max)")
 
 
 @pytest.mark.parametrize(
