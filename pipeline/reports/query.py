@@ -1,5 +1,6 @@
 """A user's own SQL."""
 
+import glob
 import re
 from collections import Counter
 from contextlib import closing
@@ -11,6 +12,8 @@ import duckdb
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.database import Engine
 from cobnut.pipeline.storage.store import Store
+
+_LOCK_DOWN = "SET allowed_directories = $folders; SET enable_external_access = false; SET lock_configuration = true"
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,8 @@ class Answer:
 
 def query(store: Store, text: str) -> Answer:
     """The whole answer, so that a slow reader of it does not keep the crawldb locked."""
-    # An engine of its own, since the restrictions below cannot be lifted again.
-    with (
-        closing(Engine(store.settings, spill_in=store.crawldb_file.parent)) as engine,
-        store.reading(engine) as database,
-    ):
+    engine = Engine(store.settings, spill_in=store.crawldb_file.parent)  # Its own, since it gets locked down.
+    with closing(engine), store.reading(engine) as database:
         try:
             statements = database.connection.extract_statements(text)
             # Even in read-only mode, DuckDB lets COPY and some functions write files.
@@ -44,10 +44,8 @@ def query(store: Store, text: str) -> Answer:
                 from cobnut.pipeline.storage.documents import view_documents  # It opens every segment: only on demand.
 
                 view_documents(store, database)
-            database.run(
-                "SET allowed_directories = [$segments]; SET enable_external_access = false",
-                segments=f"{store.segments_folder}/",
-            )
+            folder = f"{store.segments_folder}/"
+            database.run(_LOCK_DOWN, folders=[folder, glob.escape(folder)])
             result = database.connection.execute(statements[0])
             return Answer([column[0] for column in result.description], result.fetchall())
         except duckdb.Error as error:

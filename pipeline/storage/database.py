@@ -120,8 +120,6 @@ def kept_engine(settings: Settings, *, spill_in: Path) -> Engine:
 @contextmanager
 def scratch_database(settings: Settings, *, spill_in: Path | None = None) -> Iterator[Database]:
     """A private DuckDB for sorting and joining Parquet files out of core. It takes no lock."""
-    with (
-        closing(Engine(settings, spill_in=spill_in or Path(gettempdir()))) as engine,
-        engine.attached(":memory:") as database,
-    ):
+    engine = Engine(settings, spill_in=spill_in or Path(gettempdir()))
+    with closing(engine), engine.attached(":memory:") as database:
         yield database

@@ -46,7 +46,7 @@ class UrlPolicy:
         targets: dict[str, tuple[str, str | None] | None] = {}
         found: dict[Outlink, None] = {}
         for href, anchor, kind in links:
-            href = href.partition("#")[0]
+            href = href[: href.find("#") + 1] or href  # Links that differ only in their fragments are resolved once.
             if href not in targets:
                 targets[href] = self._target(href, base)
             if target := targets[href]:
@@ -57,7 +57,7 @@ class UrlPolicy:
         try:
             url = _resolve(href, base)
         except ValueError:
-            return href[: self._max_length].encode(errors="replace").decode(), MALFORMED
+            return href.removesuffix("#")[: self._max_length].encode(errors="replace").decode(), MALFORMED
         if url.startswith(_NOT_PAGES):
             return None
         return self._judged(url[: self._max_length + 1])  # Still too long, but bounded.
@@ -71,8 +71,8 @@ class UrlPolicy:
 
 
 def _resolve(href: str, base: str) -> str:
-    url: str = join_url(base, href.partition("#")[0])
-    return url
+    url: str = join_url(base, href)
+    return url.partition("#")[0]
 
 
 @lru_cache(maxsize=4)
