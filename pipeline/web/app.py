@@ -31,7 +31,8 @@ def create_app(
         *api_routes(searcher),
         *Pages(searcher, downloads).routes,
         downloads.route,
-        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        # Some installers link a package's files and do not copy them.
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"), follow_symlink=True)),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _failed, CobnutError: _failed})
     return Guard(app, names=host_names, is_public=is_public)
