@@ -23,8 +23,6 @@ _SOFTWARE = "Cobnut"
 # Bodies are stored whole and decompressed, so what the server said of their transfer no longer holds.
 _STALE_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "content-md5", "content-digest", "digest"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_MEMBERS = """
-    SELECT url, page_url, text, documents.fetched_at FROM documents JOIN searchable USING (url) WHERE url <> page_url"""
 _FILES = "SELECT files.*, url IN (SELECT url FROM searchable) AS is_document FROM files WHERE segment = $segment"
 
 
@@ -35,9 +33,10 @@ def write(snapshot: Snapshot, path: Path) -> int:
         for content, row in _stored_files(snapshot):
             records.write_file(content, row["content_type"], row["fetched_at"])
             count += row["is_document"]
-        for member in snapshot.rows(_MEMBERS):
-            records.write_member(**member)
-            count += 1
+        for document in snapshot.rows(("url", "page_url", "text", "fetched_at")):
+            if document["url"] != document["page_url"]:
+                records.write_member(**document)
+                count += 1
     return count
 
 

@@ -29,8 +29,9 @@ _UNIX_HOSTS = {("rar15_40", 3), ("rar50_plus", 1)}
 
 
 def members(source: Source) -> Iterator[Member]:
+    file_name = getattr(source.stream, "name", None)  # Given bytes, the library holds the archive twice for a moment.
     try:
-        archive = rars.RarFile.from_bytes(source.stream.read())
+        archive = rars.RarFile(file_name if isinstance(file_name, str) else source.stream.read())
     except rars.PasswordRequired:
         raise needs_password() from None
     except rars.BadRarFile:

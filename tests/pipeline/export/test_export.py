@@ -22,6 +22,7 @@ from cobnut.pipeline.export.snapshot import COLUMNS
 from cobnut.pipeline.storage.store import Store
 from support.archives import zip_of
 from support.command import COBNUT, cobnut, cobnut_json
+from support.corpus import Corpus, page
 from support.site import Site
 
 HOME = '<title>Café "one"</title><h2>Fruit</h2><p>quince\u2028jelly <a href=a.zip>a</a> <a href=hidden>b</a>'.encode()
@@ -148,6 +149,13 @@ def test_deleted_segments_are_reported(crawled, texts, tmp_path):
         shutil.rmtree(store.segment(name).path)
     with pytest.raises(CobnutError, match="were deleted"):
         export(store, tmp_path / "out.jsonl")
+
+
+def test_more_text_than_the_database_has_memory_for(tmp_path):
+    corpus = Corpus(tmp_path / "crawl")
+    corpus.parsed([page(str(number), f"{number} " + "word " * 100_000) for number in range(320)])
+    store = Store.open(corpus.store.root, {"db.memory.limit.mb": 128})
+    assert export(store, tmp_path / "out.parquet").documents == 320
 
 
 def test_the_command(crawled, texts, tmp_path):
