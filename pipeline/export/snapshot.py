@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cobnut.pipeline.parse.intermediates import row_groups
-from cobnut.pipeline.storage.database import Database, scratch_database
+from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.documents import view_documents
 from cobnut.pipeline.storage.segment import Sequence
 from cobnut.pipeline.storage.store import Store
@@ -65,7 +65,7 @@ def snapshot_of(store: Store, workspace: Path) -> Iterator[Snapshot]:
     copies = {name: str(workspace / f"{name}.parquet") for name in ("searchable", "files")}
     with store.reading() as crawldb:
         crawldb.run(Path(__file__).with_suffix(".sql"), **copies)
-    with scratch_database(store.settings, spill_in=workspace) as database:
+    with store.scratch() as database:
         for name, copy in copies.items():
             statement = f"CREATE TABLE {name} AS FROM read_parquet($copy, hive_partitioning = false)"
             database.run(statement, copy=glob.escape(copy))

@@ -136,6 +136,7 @@ class _Reader:
             shown = self._texts[group.destination]
             shown.seek(group.field_start)
             self.links.append(Link(link[1].strip(), _with_pairs_joined(shown.read())))
+            del self._texts["fldinst"]  # A field around this one is not a link too.
 
     def _text(self, escaped: bytes) -> None:
         if self._group.destination in ("unread", "repeated"):
