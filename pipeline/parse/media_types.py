@@ -1,5 +1,6 @@
 """The names of the types that detection knows, and what a header or a file name claims."""
 
+import re
 from functools import cache
 from mimetypes import MimeTypes
 
@@ -89,6 +90,8 @@ _ALIASES = {
     "text/x-markdown": MARKDOWN,
     "text/xml": XML,
 }
+_MEDIA_TYPE = re.compile(r"\s*([\w.+-]{1,127}/[\w.+-]{1,127})", re.ASCII)
+_CHARSET = re.compile(r"""charset\s*=[\s"']*([\w.:-]+)""", re.ASCII)
 
 TEXTUAL = frozenset(_TEXT_SUFFIXES)
 BUILT_IN = frozenset({*_TEXT_SUFFIXES, *_BINARY_SUFFIXES, SITEMAP, URI_LIST})
@@ -96,10 +99,10 @@ COMPRESSED = frozenset({GZIP, BZIP2, XZ, ZSTD})
 
 
 def split_header(header: str | None) -> tuple[str, str | None]:
-    """The type and the charset in a Content-Type header."""
-    media_type, _, parameters = (header or "").lower().partition(";")
-    charset = parameters.partition("charset=")[2].partition(";")[0].strip("\"' \t")
-    return _ALIASES.get(media_type.strip(), media_type.strip()), charset or None
+    """The type and the charset in a Content-Type header, however untidy."""
+    header = (header or "").lower()
+    media_type = match[1] if (match := _MEDIA_TYPE.match(header)) else ""
+    return _ALIASES.get(media_type, media_type), match[1] if (match := _CHARSET.search(header)) else None
 
 
 def type_of_name(name: str) -> str:

@@ -24,6 +24,7 @@ from cobnut.pipeline.parse.walk import Walk
 from cobnut.pipeline.settings import Settings
 
 _CHECK_SECONDS = 0.05
+_MAX_IDLE_BYTES = 200 * 2**20
 _MAX_DEATHS_AT_A_STEP = 3  # Dying there even when the step is skipped is no fault of a document.
 _idle: SimpleQueue[WorkerProcess] = SimpleQueue()  # Kept between parts, since starting one costs as much as 200 pages.
 
@@ -68,7 +69,7 @@ def _run(job: Job, watch: Watch) -> bool:
             raise _KilledError(ParseStatus.FAILED, "parsing took too long (parser.timeout)", is_certain=True) from None
         raise _KilledError(ParseStatus.FAILED, f"the parser crashed ({death})") from None
     finally:
-        if is_done and _memory(sandbox) < max_memory / 2:
+        if is_done and _memory(sandbox) < _MAX_IDLE_BYTES:
             _idle.put(sandbox)
         else:
             sandbox.kill()

@@ -84,6 +84,7 @@ def split_parsed(store: Store, segment: Segment, *, keep_intermediates: bool) ->
                 _write_columns(segment, Sequence.PARSE_TEXT, PARSE_TEXT)
                 data.result()
             _write_fetcher(segment)
+            pa.default_memory_pool().release_unused()  # Sorting's, which would otherwise add to indexing's peak.
         if not keep_intermediates:
             remove(segment.folder(Sequence.PARSER_UNSORTED))
             remove(segment.folder(Sequence.PARSER_SORTED))

@@ -29,6 +29,7 @@ def parse_part(job: Job, watch: Watch) -> None:
         with written_aside(job.journal.with_suffix(".parquet")) as draft:
             write_intermediate(draft, _batches(job.journal))
     job.journal.unlink(missing_ok=True)
+    pa.default_memory_pool().release_unused()  # The worker lives on, and indexing needs the room.
 
 
 def _batches(journal: Path) -> Iterator[pa.RecordBatch]:

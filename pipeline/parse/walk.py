@@ -50,7 +50,6 @@ class Walk:
             with self._attempt(source.url, "parse"):
                 row |= columns_of(self._parse(source, date), source, place, self._settings)
         if self._settings.parse.open_archives and (sub_crawler := self._readers.sub_crawlers.get(source.content_type)):
-            source.stream.seek(0)
             self._read_members(sub_crawler, source, row, depth + 1)
 
     def _parse(self, source: Source, date: datetime | None) -> Parsed:
@@ -85,6 +84,7 @@ class Walk:
 
     def _members(self, sub_crawler: SubCrawler, source: Source) -> Iterator[Member]:
         with self._attempt(source.url, "open"):
+            source.stream.seek(0)
             members = iter(sub_crawler.members(source))
         for number in count():
             with self._attempt(source.url, f"list {number}"):

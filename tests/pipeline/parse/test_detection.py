@@ -56,6 +56,8 @@ CASES = {
     "a mailbox": (b"From a@example.test Mon Jan  1 00:00:00 2001\n" + MAIL, "Inbox", None, types.MBOX),
     "notes that look like headers": (b"Title: a\nDate: b\n\nc", "a", None, types.TEXT),
     "a picture sent as a page": (NOISE, "a", "text/html", types.UNKNOWN),
+    "a header sent twice": (b"Hi", "a", "Text/HTML, text/html; charset=utf-8", types.HTML),
+    "a garbled header": (NOISE, "a", "\udcff/\udcfe", types.UNKNOWN),
     "a drawing": (b'<svg xmlns="x"/>', "a", None, types.SVG),
     "nothing": (b"", "a", None, types.TEXT),
 }

@@ -203,6 +203,14 @@ class TestRecrawl:
 
         assert publish({"same.txt": "brazil", "new.txt": "pecan"}) == {"brazil", "pecan"}
 
+    def test_members_are_parsed_again_under_new_settings(self, crawl_with, publish):
+        publish({"same.txt": "brazil"})
+        crawl = crawl_with({"parser.text.max": 3})
+
+        crawl.run(refresh=True)
+
+        assert {row["text"] for row in crawl.sql("FROM documents")} == {"", "bra"}
+
     def test_members_come_back_when_noindex_is_lifted(self, publish):
         assert publish({"same.txt": "brazil"}, {"X-Robots-Tag": "noindex"}) == set()
         assert publish({"same.txt": "brazil", "new.txt": "pecan"}) == {"brazil", "pecan"}
