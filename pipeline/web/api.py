@@ -85,7 +85,7 @@ def _description() -> dict[str, Any]:
     def response(kind: Any, description: str) -> dict[str, Any]:
         return {"description": description, "content": {"application/json": {"schema": schemas[kind, "serialization"]}}}
 
-    failure = response(Failure, "400 for a bad parameter, 404 for an unknown document, 503 for a damaged index.")
+    failure = response(Failure, "400 for a bad parameter, 404 for an unknown document.")
     paths = {
         PREFIX + operation.name: {
             "get": {

@@ -22,11 +22,14 @@ _TYPES = {
     "application/xml": "XML",
     "application/x-ndjson": "JSON Lines",
 }
-_LANGUAGE_PAIRS = """ar:Arabic bg:Bulgarian bn:Bengali ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek
-    en:English es:Spanish et:Estonian fa:Persian fi:Finnish fr:French he:Hebrew hi:Hindi hr:Croatian hu:Hungarian
-    id:Indonesian it:Italian ja:Japanese ko:Korean la:Latin lt:Lithuanian lv:Latvian nb:Bokmål nl:Dutch no:Norwegian
-    pl:Polish pt:Portuguese ro:Romanian ru:Russian sk:Slovak sl:Slovenian sr:Serbian sv:Swedish ta:Tamil th:Thai
-    tr:Turkish uk:Ukrainian ur:Urdu vi:Vietnamese zh:Chinese"""
+_LANGUAGE_PAIRS = """af:Afrikaans ak:Akan am:Amharic ar:Arabic az:Azerbaijani be:Belarusian bg:Bulgarian bn:Bengali
+    ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek en:English eo:Esperanto es:Spanish et:Estonian
+    fa:Persian fi:Finnish fr:French gu:Gujarati he:Hebrew hi:Hindi hr:Croatian hu:Hungarian hy:Armenian id:Indonesian
+    it:Italian ja:Japanese jv:Javanese ka:Georgian km:Khmer kn:Kannada ko:Korean la:Latin lt:Lithuanian lv:Latvian
+    mk:Macedonian ml:Malayalam mr:Marathi my:Burmese nb:Bokmål ne:Nepali nl:Dutch no:Norwegian or:Odia pa:Punjabi
+    pl:Polish pt:Portuguese ro:Romanian ru:Russian si:Sinhala sk:Slovak sl:Slovenian sn:Shona sr:Serbian sv:Swedish
+    ta:Tamil te:Telugu th:Thai tk:Turkmen tl:Tagalog tr:Turkish uk:Ukrainian ur:Urdu uz:Uzbek vi:Vietnamese
+    yi:Yiddish zh:Chinese zu:Zulu"""
 _LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_PAIRS.split())
 
 
