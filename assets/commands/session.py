@@ -17,6 +17,7 @@ from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.crawldb.inject import inject, seed_table
 from cobnut.pipeline.crawldb.seeds import SeedReader
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.index.recipe import recipe_for
 from cobnut.pipeline.reports.status import Status, count_due
 from cobnut.pipeline.settings.file import read_settings, save_settings
 from cobnut.pipeline.storage.segment import Segment
@@ -48,6 +49,7 @@ def run_crawl(
 ) -> Outcome:
     # Bad input is refused before anything is written.
     settings = read_settings(directory.expanduser() / SETTINGS_FILE).changed(saved)
+    recipe_for(settings)
     given = seed_table(SeedReader(settings).read(seeds, seed_file))
     if not given.num_rows and not Store.exists(directory):
         raise CobnutError(f"There is no crawl in {directory} to resume. Give a URL, a folder or --seeds FILE.")

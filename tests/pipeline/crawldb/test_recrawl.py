@@ -1,0 +1,221 @@
+import shutil
+
+import pytest
+
+from support.crawls import fill, found, pages, trouble, word
+
+DAY = 86400
+
+
+def test_a_second_run_fetches_nothing(site, crawl):
+    fill(site, 3)
+    site.page("/", "home", ["/missing", "/closed"])
+    site.serve("/closed", status=403)
+    crawl.run(site.url())
+    requests = len(site.requests)
+
+    status = crawl.run(site.url())
+
+    assert (len(site.requests), status.due) == (requests, 0)
+
+
+def test_an_unchanged_page_is_asked_for_conditionally_and_not_parsed_again(site, crawl):
+    def answer(handler):
+        is_known = handler.headers["If-None-Match"] == '"v1"'
+        handler.reply(b"" if is_known else b"<p>steady", status=304 if is_known else 200, headers={"ETag": '"v1"'})
+
+    site.routes["/"] = answer
+    crawl.run(site.url())
+    before = crawl.sql("FROM versions")
+
+    for _ in range(2):
+        crawl.run(refresh=True)
+
+    assert pages(crawl, "code") == {"/": 304}
+    assert crawl.sql("FROM versions") == before
+    assert found(crawl, "steady") == {"/"}
+
+
+def test_a_changed_page_replaces_its_text_and_links_and_gives_no_more_score(site, crawl):
+    site.serve("/", '<p>apples <a href="/a">quince</a> <a href="/b">b</a>')
+    site.page("/a", "first")
+    crawl.run(site.url())
+
+    site.serve("/", '<p>pears <a href="/b">b</a>')
+    crawl.run(refresh=True)
+
+    assert (found(crawl, "apples"), found(crawl, "pears"), found(crawl, "quince")) == (set(), {"/"}, set())
+    assert [row["to_url"] for row in crawl.sql("FROM links")] == [site.url("/b")]
+    assert pages(crawl, "score")["/b"] == 0.5
+
+
+@pytest.mark.parametrize(
+    "lose",
+    [
+        lambda site, path: site.serve(path, status=404),
+        lambda site, path: site.serve(path, status=410),
+        lambda site, path: site.redirect(path, "/"),
+        lambda site, path: site.serve(path, '<meta name="robots" content="noindex"><p>original'),
+        lambda site, path: site.serve("/robots.txt", f"User-agent: *\nDisallow: {path}", content_type="text/plain"),
+    ],
+)
+def test_positive_evidence_takes_a_page_out_until_it_returns(site, crawl, lose):
+    lost, kept = fill(site, 2)
+    crawl.run(site.url())
+
+    lose(site, lost)
+    crawl.run(refresh=True)
+    assert found(crawl, "original") == {kept}
+
+    site.routes.clear()
+    fill(site, 2)
+    crawl.run(refresh=True)
+    assert found(crawl, "original") == {lost, kept}
+
+
+@pytest.mark.parametrize("status", [302, 401, 403, 500])
+def test_a_failure_never_takes_a_page_out(site, crawl, status):
+    [path] = fill(site, 1)
+    crawl.run(site.url())
+
+    site.serve(path, status=status, headers={"Location": "/"})
+    for _ in range(4):
+        crawl.run(add_days=100)
+
+    assert found(crawl, "original") == {path}
+
+
+def test_pages_outlive_an_outage(site, crawl):
+    paths = fill(site, 3)
+    crawl.run(site.url())
+    site.stop()
+
+    statuses = [crawl.run(refresh=True) for _ in range(5)]
+
+    assert found(crawl, "original") == set(paths)
+    assert not any(status.has_reached_seed for status in statuses)
+
+
+def test_a_passing_failure_is_retried_by_the_next_run(site, crawl):
+    [path] = fill(site, 1)
+    site.serve(path, status=500)
+    crawl.run(site.url())
+    assert pages(crawl)[path] == "db_unfetched"
+
+    fill(site, 1)
+    crawl.run()
+
+    assert found(crawl, "original") == {path}
+
+
+BREAKAGES = {
+    "404": lambda handler: handler.reply(status=404),
+    "moved": lambda handler: handler.reply(status=301, headers={"Location": "/"}),
+    "noindex": lambda handler: handler.reply('<meta name="robots" content="noindex">'),
+    "login": lambda handler: handler.reply(f"<p>Log in to see {handler.path}<input value={id(handler)}>"),
+}
+
+
+@pytest.mark.parametrize("top_n", [100, 3])
+@pytest.mark.parametrize("breakage", BREAKAGES)
+def test_a_site_that_breaks_all_at_once_keeps_its_old_copies(site, crawl_with, breakage, top_n):
+    paths = fill(site, 7)
+    crawl_with().run(site.url())
+    crawl = crawl_with({"generate.top.n": top_n})
+
+    site.routes.update(dict.fromkeys(paths, BREAKAGES[breakage]))
+    for _ in range(2):
+        crawl.run(refresh=True)
+        assert found(crawl, "original") == set(paths)
+    assert "old copies kept" in trouble(crawl)
+
+    fill(site, 7, "repaired")
+    crawl.run(refresh=True)
+    assert (found(crawl, "repaired"), found(crawl, "original"), trouble(crawl)) == (set(paths), set(), "")
+
+
+@pytest.mark.parametrize("confirmation", [{"confirm_gone": True}, {"add_days": 4}])
+def test_a_later_crawl_or_the_user_confirms_a_mass_loss(site, crawl, confirmation):
+    paths = fill(site, 7)
+    crawl.run(site.url())
+    site.routes.update(dict.fromkeys(paths, BREAKAGES["404"]))
+    crawl.run(refresh=True)
+
+    assert crawl.run(**confirmation).documents == 1
+    assert found(crawl, "original") == set()
+
+
+def test_a_folder_is_checked_by_every_run_but_survives_being_unmounted(crawl, tmp_path):
+    folder = tmp_path / "my docs"
+    (folder / "sub").mkdir(parents=True)
+    for n in range(4):
+        (folder / "sub" / f"{n}.txt").write_text(f"original {word(n)}")
+    crawl.run(folder)
+
+    (folder / "sub/0.txt").unlink()
+    (folder / "sub/1.txt").write_text("edited")
+    (folder / "new.txt").write_text("added")
+    crawl.run()
+    assert [len(found(crawl, text)) for text in ("original", "edited", "added")] == [2, 1, 1]
+
+    shutil.rmtree(folder)
+    folder.mkdir()
+    assert crawl.run().documents == 4
+
+
+def test_a_duplicate_comes_back_when_the_kept_copy_goes(site, crawl):
+    site.page("/", "home", ["/a", "/a-copy"])
+    for path in ("/a", "/a-copy"):
+        site.page(path, "twice", title="same")
+    crawl.run(site.url())
+    assert (found(crawl, "twice"), pages(crawl)["/a-copy"]) == ({"/a"}, "db_duplicate")
+
+    site.serve("/a", status=404)
+    crawl.run(refresh=True)
+
+    assert (found(crawl, "twice"), pages(crawl)["/a-copy"]) == ({"/a-copy"}, "db_notmodified")
+
+
+def test_a_page_yields_only_to_a_canonical_page_that_is_indexed(site, crawl):
+    claims = {"/p": "/p", "/print": "/p", "/q": "/missing", "/x": "/y", "/y": "/x"}
+    site.page("/", "home", claims)
+    for path, target in claims.items():
+        site.serve(path, f'<link rel="canonical" href="{target}">' * 2 + f"<p>claimant {path}")
+
+    crawl.run(site.url())
+
+    assert found(crawl, "claimant") == {"/p", "/q", "/x", "/y"}
+
+
+def test_a_template_that_names_one_canonical_page_everywhere_is_not_believed(site, crawl):
+    paths = fill(site, 6)
+    for path in paths:
+        site.serve(path, f'<link rel="canonical" href="/"><p>claimant {path}')
+
+    crawl.run(site.url())
+
+    assert found(crawl, "claimant") == set(paths)
+
+
+def test_schedules(site, crawl_with):
+    site.page("/", "home", ["/changing", "/gone"])
+    site.routes["/changing"] = lambda handler: handler.reply(f"<p>{word(len(site.requests))}")
+    intervals = {}
+    for schedule in ("default", "adaptive"):
+        crawl = crawl_with({"db.fetch.schedule": schedule}, folder=schedule)
+        crawl.run(site.url())
+        crawl.run(refresh=True)
+        intervals[schedule] = {path: seconds / DAY for path, seconds in pages(crawl, "fetch_interval").items()}
+
+    assert intervals["default"] == {"/": 30, "/changing": 30, "/gone": 67.5}
+    assert intervals["adaptive"] == {"/": 42, "/changing": 24, "/gone": 67.5}
+
+
+def test_adddays_fetches_what_would_be_due_once(site, crawl):
+    site.page("/", "home")
+    crawl.run(site.url())
+
+    crawl.run(add_days=29)
+    assert site.requested_paths.count("/") == 1
+    crawl.run(add_days=400)
+    assert site.requested_paths.count("/") == 2

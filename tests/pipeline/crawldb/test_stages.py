@@ -1,0 +1,115 @@
+import random
+from collections import Counter
+from datetime import UTC, datetime
+
+import pyarrow.parquet as pq
+import pytest
+
+from cobnut.pipeline.crawldb.generate import generate
+from cobnut.pipeline.crawldb.invertlinks import invertlinks
+from cobnut.pipeline.crawldb.updatedb import updatedb
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.fetch.stage import fetch
+from cobnut.pipeline.index.stage import index_segment
+from cobnut.pipeline.parse.stage import parse
+from cobnut.pipeline.storage.files import remove
+from cobnut.pipeline.storage.segment import Sequence
+from support.crawls import fill, found, pages
+
+NOW = datetime(2030, 1, 2, 3, 4, 5, tzinfo=UTC)
+
+
+def fetch_list(segment):
+    return [pq.read_table(part).to_pylist() for part in segment.parts(Sequence.FETCHLIST)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_generate_keeps_its_caps_and_hands_out_each_url_once_best_first(crawl_with, tmp_path, seed):
+    chance = random.Random(seed)
+    top_n, per_host = chance.randint(5, 30), chance.randint(2, 8)
+    scores = {f"http://h{chance.randint(1, 6)}.test/{n}": chance.randint(0, 9) for n in range(50)}
+    (tmp_path / "seeds").write_text("".join(f"{url}\tnutch.score={score}\n" for url, score in scores.items()))
+    crawl = crawl_with({"generate.top.n": top_n, "generate.max.count": per_host})
+    crawl.inject(seed_file=tmp_path / "seeds")
+    waiting, names = sorted(scores, key=lambda url: (-scores[url], url)), []
+
+    while segment := generate(crawl.store, parts=3, now=NOW):
+        taken = Counter()
+        allowed = [url for url in waiting if taken.update([url[:10]]) or taken[url[:10]] <= per_host]
+        rows = sorted((row for part in fetch_list(segment) for row in part), key=lambda row: row["entry"])
+        assert [(row["entry"], row["url"]) for row in rows] == list(enumerate(allowed[:top_n]))
+        hosts = [host for part in fetch_list(segment) for host in {row["host"] for row in part}]
+        assert len(hosts) == len(set(hosts))
+        waiting = [url for url in waiting if url not in allowed[:top_n]]
+        names.append(segment.name)
+
+    assert waiting == []
+    assert names == [str(20300102030405 + n) for n in range(len(names))]
+
+
+def test_a_round_takes_what_a_hosts_delay_allows(crawl_with):
+    crawl = crawl_with({"fetcher.server.delay": 30})
+    crawl.inject(f"http://example.test/{n}" for n in range(10))
+
+    assert len(fetch_list(generate(crawl.store, parts=2, now=NOW))[0]) == 4
+
+
+def test_hosts_of_one_domain_share_a_queue_and_a_part(crawl_with):
+    crawl = crawl_with({"fetcher.queue.mode": "byDomain"})
+    crawl.inject(["http://a.example.com/", "http://b.example.com/", "http://example.org/"])
+
+    parts = fetch_list(generate(crawl.store, parts=3, now=NOW))
+
+    assert [[row["queue"] for row in part] for part in parts] == [["example.com"] * 2, ["example.org"]]
+
+
+def test_deleting_an_unfinished_segment_frees_its_urls(crawl):
+    crawl.inject("http://example.test/")
+    first = generate(crawl.store, parts=1, now=NOW)
+    remove(first.path)
+
+    assert generate(crawl.store, parts=1, now=NOW).name > first.name
+
+
+def test_later_stages_refuse_a_segment_that_is_not_parsed(site, crawl):
+    crawl.inject(site.url())
+    segment = generate(crawl.store, parts=1, now=NOW)
+    fetch(crawl.store, segment, crawl.executor)
+
+    for stage in (
+        lambda: updatedb(crawl.store, segment, now=NOW),
+        lambda: invertlinks(crawl.store, segment),
+        lambda: index_segment(crawl.store, segment, crawl.executor),
+    ):
+        with pytest.raises(CobnutError, match="is not parsed"):
+            stage()
+
+
+def test_applying_a_segment_twice_changes_nothing(site, crawl):
+    paths = fill(site, 4)
+    crawl.inject(site.url())
+    segment = generate(crawl.store, parts=1, now=datetime.now(UTC))
+    fetch(crawl.store, segment, crawl.executor)
+    parse(crawl.store, segment, crawl.executor)
+    states = []
+    for _ in range(2):
+        updatedb(crawl.store, segment, now=NOW)
+        invertlinks(crawl.store, segment)
+        states.append([crawl.sql(f"FROM {table} ORDER BY ALL") for table in ("pages", "links", "versions")])
+        with crawl.store.writing() as database:
+            database.run("DELETE FROM segments")  # As if the folder had been restored from a backup.
+
+    assert states[0] == states[1]
+    assert pages(crawl, "score") == {"/": 1.0, **dict.fromkeys(paths, 0.25)}
+    assert pages(crawl, "outlinks")["/"] == 4
+
+
+def test_a_run_resumes_an_unfinished_segment(site, crawl):
+    [path] = fill(site, 1)
+    crawl.inject(site.url())
+    fetch(crawl.store, generate(crawl.store, parts=1, now=datetime.now(UTC)), crawl.executor)
+
+    crawl.run()
+
+    assert site.requested_paths == ["/robots.txt", "/", path]
+    assert found(crawl, "original") == {path}

@@ -1,0 +1,83 @@
+import re
+
+from support.crawls import found, pages, refused, trouble, word
+
+SHORT = {"crawl.trap.chain": 2}
+
+
+def numbered(site, page):
+    """Answer every unknown path with `page(the last number in it)`."""
+
+    def answer(handler):
+        numbers = re.findall(r"\d+", handler.path)
+        handler.reply(page(int(numbers[-1]))) if numbers else handler.reply(status=404)
+
+    site.fallback = answer
+
+
+def test_an_endless_calendar_ends_under_default_settings(site, crawl):
+    site.page("/", "home", ["/cal?y=2000", "/about"])
+    site.page("/about", "about us")
+    numbered(site, lambda y: f'<p>Events in {y}</p><a href="/cal?y={y + 1}">next</a> <a href="/about">about</a>')
+
+    crawl.run(site.url())
+
+    assert found(crawl, "us") == {"/about"}
+    assert len(site.requests) < 30
+    assert "trap" in trouble(crawl)
+
+
+def test_a_list_of_a_hundred_pages_is_crawled_whole(site, crawl):
+    site.fallback = lambda handler: handler.reply(f"<p>item {handler.path[6:]}</p>")
+    for n in range(100):
+        site.page(f"/list?page={n}", f"page {n}", [f"/item/{n}", f"/list?page={min(n + 1, 99)}"])
+
+    status = crawl.run(site.url("/list?page=0"))
+
+    assert status.links_left_out == {}
+    assert len(pages(crawl)) == 200
+
+
+def test_a_book_with_only_next_links_is_crawled_whole(site, crawl_with):
+    for n in range(25):
+        site.page(f"/{n}.html", f"{word(n)} " * 100, [f"/{min(n + 1, 24)}.html"])
+
+    assert crawl_with(SHORT).run(site.url("/0.html")).documents == 25
+
+
+def test_a_calendar_with_month_names_and_day_pages_ends(site, crawl_with):
+    months = ["spring", "summer", "autumn"]
+    numbered(site, lambda n: f'<p>{months[n % 3]} {n}</p><a href="/m/{n + 1}">next</a><a href="/m/day/{n}/x">day</a>')
+    crawl = crawl_with(SHORT)
+
+    crawl.run(site.url("/m/1"))
+
+    assert "trap" in trouble(crawl)
+
+
+def test_a_growing_path_is_refused(site, crawl):
+    site.fallback = lambda handler: handler.reply('<a href="./">here</a><a href="x/">deeper</a>')
+
+    crawl.run(site.url())
+
+    assert "repeats itself" in refused(crawl)["/x/x/x/x/"]
+
+
+def test_one_page_served_at_every_branching_path_ends(site, crawl):
+    site.fallback = lambda handler: handler.reply("".join(f'<a href="{name}/">go</a>' for name in "abcdef"))
+
+    crawl.run(site.url())
+
+    assert len(site.requests) < 300
+    assert "copies of one page" in trouble(crawl)
+
+
+def test_an_endless_chain_of_redirects_ends(site, crawl_with):
+    site.fallback = lambda handler: handler.reply(status=302, headers={"Location": f"/{len(site.requests)}"})
+    site.serve("/robots.txt", status=404)
+    crawl = crawl_with(SHORT)
+
+    crawl.run(site.url())
+
+    assert len(site.requests) == 4
+    assert "trap" in trouble(crawl)

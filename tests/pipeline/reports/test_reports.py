@@ -1,0 +1,78 @@
+import pytest
+
+from cobnut.pipeline.errors import CobnutError
+from support.command import cobnut, cobnut_json
+
+
+@pytest.fixture
+def crawled(site, crawl_with):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /docs/closed", content_type="text/plain")
+    site.page("/docs/", "home", ["ok", "copy-of-ok", "missing", "closed", "skipped", "moved", "app", "/blog"])
+    for path in ("/docs/ok", "/docs/copy-of-ok"):
+        site.page(path, "fine", title="\x1b]0;owned\x07")
+    site.redirect("/docs/moved", "/docs/ok")
+    site.serve("/docs/app", '<title>App</title><div id="root"></div><script src="app.js"></script>')
+    crawl = crawl_with({"urlfilter.exclude": "skipped"})
+    crawl.run(site.url("/docs/"))
+    return crawl
+
+
+def test_why_tells_each_urls_story(site, crawled):
+    expected = {
+        "/docs/": "It is a seed",
+        "/docs/ok#part": "It is in the index",
+        "/docs/copy-of-ok": f"duplicate of {site.url('/docs/ok')}",
+        "/docs/missing": "404",
+        "/docs/closed": "robots.txt",
+        "/docs/skipped": "--exclude skipped",
+        "/docs/moved": f"leads to {site.url('/docs/ok')}",
+        "/docs/app": "JavaScript",
+        "/blog": "--scope",
+        "/never": "has not come across it",
+    }
+    for path, words in expected.items():
+        assert words in " ".join(crawled.why(site.url(path)).sentences)
+    assert f"linked from {site.url('/docs/')}" in cobnut("why", site.url("/blog"), "--dir", crawled.store.root).stdout
+
+
+def test_status_groups_trouble_by_host_and_reason(site, crawled):
+    status = cobnut_json("status", "--dir", crawled.store.root)
+
+    assert status["by_status"] == {"db_fetched": 3, "db_duplicate": 1, "db_gone": 2, "db_redir_perm": 1}
+    assert [(group["host"], group["example"]) for group in status["trouble"]] == [
+        (site.host, site.url(f"/docs/{name}")) for name in ("app", "missing", "closed")
+    ]
+    assert "The next page is due on" in cobnut("status", "--dir", crawled.store.root).stdout
+
+
+def test_sql_answers_from_every_view_and_keeps_crawled_text_inert(site, crawled):
+    query = "SELECT d.url, title, p.status, p.url FROM documents d JOIN pages p USING (url) WHERE text = 'fine'"
+    folder = crawled.store.root
+
+    [row] = cobnut_json("sql", query, "--dir", folder)
+
+    assert (row["url"], row["url_1"], row["status"]) == (site.url("/docs/ok"), site.url("/docs/ok"), "db_fetched")
+    assert "\x1b" not in cobnut("sql", "SELECT chr(27) || '[2J'", "--dir", folder).stdout
+    assert len(crawled.sql("FROM links, segments")) == 8 * 2
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "COPY pages TO '{file}'",
+        "SELECT 1; COPY pages TO '{file}'",
+        "EXPLAIN ANALYZE COPY pages TO '{file}'",
+        "FROM query('COPY pages TO ''{file}''')",
+        "FROM enable_profiling(save_location = '{file}', format = 'json')",
+        "ATTACH '{file}'",
+        "DELETE FROM pages",
+        "SELEC 1",
+        "",
+    ],
+)
+def test_sql_only_reads(crawl, tmp_path, statement):
+    (file := tmp_path / "precious.json").write_text("mine")
+
+    with pytest.raises(CobnutError):
+        crawl.sql(statement.format(file=file))
+    assert file.read_text() == "mine"

@@ -1,0 +1,48 @@
+import pytest
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings.file import read_settings, save_settings
+
+
+def test_typed_text_becomes_typed_values():
+    values = {"crawl.depth": " 3", "crawl.scope": "HOST", "urlfilter.exclude": "a{1,2}", "plugin.my.key": 1}
+
+    settings = Settings().changed(values)
+
+    assert (settings.urls.max_depth, settings.urls.scope, settings.urls.exclude) == (3, "host", ("a{1,2}",))
+    assert settings.runtime.plugin == (("my.key", "1"),)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("fetcher.server.dealy", "1", "Did you mean fetcher.server.delay?"),
+        ("fetcher.server.delay", "-1", "less than 0"),
+        ("fetcher.server.delay", "nan", "fetcher.server.delay"),
+        ("crawl.depth", "1.5", "not a whole number"),
+        ("crawl.scope", "web", "one of path, host, domain, all"),
+        ("urlfilter.include", "(", "not a regular expression"),
+    ],
+)
+def test_a_bad_setting_names_its_fault(name, value, message):
+    with pytest.raises(CobnutError, match=message):
+        Settings().changed({name: value})
+
+
+@pytest.mark.parametrize("text", ['"crawl.depth" = 1', "crawl.depth = 1", "[crawl]\r\ndepth = 1\r\n"])
+def test_saving_keeps_the_users_own_lines(tmp_path, text):
+    (path := tmp_path / "cobnut.toml").write_text(f"# mine\n{text}", encoding="utf-8-sig")
+
+    save_settings(path, {"crawl.depth": 2, "fetcher.server.delay": 3.0})
+
+    settings = read_settings(path)
+    assert (settings.urls.max_depth, settings.fetch.delay) == (2, 3.0)
+    assert "# mine" in path.read_text()
+
+
+def test_a_broken_file_is_named(tmp_path):
+    (path := tmp_path / "cobnut.toml").write_text("crawl.depth = ")
+
+    with pytest.raises(CobnutError, match=r"cobnut\.toml"):
+        read_settings(path)
