@@ -1,7 +1,6 @@
 """Runs an analyzer over many documents at once. Python sees each distinct word once; Arrow and NumPy see the rest."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +14,8 @@ GAP = "\x01"
 
 NAME_JOINT = "_"
 MAX_NAME_WORDS = 8
+_BATCH = 4096
+_WORD_LISTS = pa.list_(pa.string())
 
 
 def analyze(
@@ -61,14 +62,20 @@ def _split(analyzer: Analyzer, texts: list[str]) -> tuple[list[str], Integers, I
     """The distinct written words, the texts as one run of indexes into them, and where each text starts in that run."""
     chunks = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
     distinct = chunks.values.dictionary_encode()
-    pieces = [[GAP] if chunk == GAP else analyzer.split(chunk) for chunk in distinct.dictionary.to_pylist()]
-    words = pa.array(list(chain.from_iterable(pieces)), pa.string()).dictionary_encode()
+    # A batch at a time, since a Python string takes ten times the memory of a short word in Arrow.
+    batches = (distinct.dictionary[start : start + _BATCH] for start in range(0, len(distinct.dictionary), _BATCH))
+    pieces = pa.chunked_array([_words_of(analyzer, batch) for batch in batches], _WORD_LISTS).combine_chunks()
+    words = pieces.values.dictionary_encode()
 
-    sizes = np.fromiter(map(len, pieces), np.int64, len(pieces))
+    sizes = np.diff(integers(pieces.offsets))
     occurrences = distinct.indices.to_numpy()
     counts = sizes[occurrences]
     ids = integers(words.indices)[ranges(bounds_of(sizes)[occurrences], counts)]
     return words.dictionary.to_pylist(), ids, bounds_of(counts)[chunks.offsets.to_numpy()]
+
+
+def _words_of(analyzer: Analyzer, chunks: pa.Array) -> pa.Array:
+    return pa.array([[GAP] if chunk == GAP else analyzer.split(chunk) for chunk in chunks.to_pylist()], _WORD_LISTS)
 
 
 def _vocabulary(analyzer: Analyzer, written: list[str], languages: list[str], forms: Integers) -> pa.Table:

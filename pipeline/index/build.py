@@ -7,6 +7,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from cobnut.pipeline.execution.interfaces import Executor, Watch
 from cobnut.pipeline.index.arrays import bounds_of, runs_of
@@ -16,8 +17,8 @@ from cobnut.pipeline.index.records import Document
 from cobnut.pipeline.index.sources import Source
 from cobnut.pipeline.settings import Settings
 
-PIECE_BYTES = 16 << 20
-"""The text in a full piece. A worker needs some twenty times this much memory."""
+PIECE_BYTES = 10 << 20
+"""The text in a full piece. A worker needs some thirty times this much memory."""
 
 _WORTH_SHARING_BYTES = 1 << 20
 
@@ -27,18 +28,19 @@ class Builder:
     settings: Settings
     into: Path
     of_links: bool = False
-    is_new: bool = False  # Whether the documents count as progress.
+    is_rewrite: bool = False  # It makes as few pieces as it can, even if that leaves workers idle.
 
     def build(self, sources: Sequence[Source], executor: Executor) -> list[Piece]:
-        jobs = _jobs(sources, executor.workers)
+        jobs = _jobs(sources, 1 if self.is_rewrite else executor.workers)
         return [Piece(folder) for folder in sorted(chain.from_iterable(executor.map(self._run, jobs)))]
 
     def _run(self, job: list[Source], watch: Watch) -> list[Path]:
         folders = []
         for documents in _bounded(document for source in job for document in source.documents()):
             folders.append(Piece.write(self.into, documents, recipe_for(self.settings), of_links=self.of_links).folder)
-            if self.is_new:
+            if not (self.is_rewrite or self.of_links):
                 watch.count("indexed", len(documents))
+        pa.default_memory_pool().release_unused()  # The worker lives on, and fetches next.
         return folders
 
 

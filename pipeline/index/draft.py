@@ -59,16 +59,14 @@ class Draft:
         sources: list[Source] = [parsed_rows(segment, missing) for segment in present]
         names = pa.array([segment.name for segment in present], pa.string())
         sources += Holdings(missing.filter(pc.invert(pc.is_in(missing["segment"], names))), self._found).rows.values()
-        pieces = Builder(self._store.settings, into or self._folder / PIECES, is_new=True).build(
-            sources, self._executor
-        )
+        pieces = Builder(self._store.settings, into or self._folder / PIECES).build(sources, self._executor)
         self._add(pieces)
         return sum(len(piece.table) for piece in pieces)
 
     def rewrite(self, pieces: list[Piece]) -> None:
         """Replace pieces by as few as will hold their wanted documents."""
-        sources = [self.holdings.rows[piece] for piece in pieces]
-        self._add(Builder(self._store.settings, self._folder / PIECES).build(sources, self._executor), dropping=pieces)
+        builder = Builder(self._store.settings, self._folder / PIECES, is_rewrite=True)
+        self._add(builder.build([self.holdings.rows[piece] for piece in pieces], self._executor), dropping=pieces)
 
     @property
     def has_outgrown_anchors(self) -> bool:

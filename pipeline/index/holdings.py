@@ -14,7 +14,9 @@ from cobnut.pipeline.index.piece import Piece
 from cobnut.pipeline.index.sources import StoredRows
 
 _FAN_IN = 8
-_TINY_BYTES = 1 << 20
+_SMALL_BYTES = PIECE_BYTES // 2
+_SMALL_AT_REST = 4
+_CHEAP_BYTES = 1 << 20
 _MAX_DEAD_SHARE = 0.25
 
 
@@ -43,16 +45,15 @@ class Holdings:
 
     def worth_compacting(self, *, at_rest: bool) -> list[Piece]:
         """Small pieces are merged eight at a time with others of their size, so that no text is rewritten often."""
-        tiers: dict[int, list[Piece]] = defaultdict(list)
         sizes = {piece: int(held.sizes().sum()) for piece, held in self.rows.items()}
-        for piece, size in sizes.items():
-            if size < PIECE_BYTES / 2:
-                tiers[int(math.log(PIECE_BYTES / 2 / size, _FAN_IN))].append(piece)
+        small = sorted((piece for piece in sizes if sizes[piece] < _SMALL_BYTES), key=sizes.__getitem__)
+        tiers: dict[int, list[Piece]] = defaultdict(list)
+        for piece in small:
+            tiers[int(math.log(_SMALL_BYTES / sizes[piece], _FAN_IN))].append(piece)
         chosen = [piece for tier in tiers.values() if len(tier) >= _FAN_IN for piece in tier]
         if at_rest:
-            tiny = [piece for piece, size in sizes.items() if size < _TINY_BYTES]
-            chosen += tiny if len(tiny) > 1 else []
-            chosen += [piece for piece in self.with_removals() if piece in tiny or self._is_hollow(piece)]
+            chosen += small[: 1 - _SMALL_AT_REST] if len(small) > _SMALL_AT_REST else []
+            chosen += [piece for piece in self.with_removals() if sizes[piece] < _CHEAP_BYTES or self._is_hollow(piece)]
         return list(dict.fromkeys(chosen))
 
     def _is_hollow(self, piece: Piece) -> bool:

@@ -12,8 +12,9 @@ from urllib.parse import urlsplit
 import numpy as np
 import pyarrow as pa
 
+from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.analysis import analyze, as_names
-from cobnut.pipeline.index.interfaces import Integers
+from cobnut.pipeline.index.interfaces import IndexingFilter, Integers
 from cobnut.pipeline.index.recipe import Recipe
 from cobnut.pipeline.index.records import PLAIN_COLUMNS, Document
 from cobnut.pipeline.storage.files import written_aside
@@ -31,7 +32,7 @@ class Piece:
     def write(cls, parent: Path, documents: Sequence[Document], recipe: Recipe, *, of_links: bool) -> Self:
         """A new piece with the documents' own fields, or with those that come from links to them."""
         fields = [field for field in recipe.fields if field.from_links == of_links]
-        values = {field.name: [field.extract(document) or "" for document in documents] for field in fields}
+        values = {field.name: [_extracted(field, document) for document in documents] for field in fields}
         tokens, vocabulary = analyze(recipe.analyzer, values, [document.language for document in documents])
         tokens |= {field.name: as_names(tokens[field.name]) for field in fields if field.is_name}
         table = _stored(documents)
@@ -119,6 +120,13 @@ def read_table(path: Path) -> pa.Table:
     """Mapped into memory, so that opening costs nothing and the table outlives its file."""
     with pa.memory_map(str(path)) as source:
         return pa.ipc.open_file(source).read_all()
+
+
+def _extracted(field: IndexingFilter, document: Document) -> str | Sequence[str]:
+    try:
+        return field.extract(document) or ""
+    except Exception as error:
+        raise CobnutError(f"The plugin for the index field {field.name} failed on {document.url}: {error!r}") from error
 
 
 def _stored(documents: Sequence[Document]) -> pa.Table:

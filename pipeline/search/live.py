@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
+
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.manifest import MANIFEST, PIECES, DamagedIndexError
 from cobnut.pipeline.search.snapshot import Snapshot
@@ -39,7 +41,10 @@ class LiveIndex:
                 log.warning("Still searching the index as it was. %s", error)
             finally:
                 self._opening.release()
-        yield self._snapshot
+        try:
+            yield self._snapshot
+        except (OSError, pa.ArrowException) as error:  # Damage inside a file shows only when that part is read.
+            raise DamagedIndexError(self._folder, error) from error
 
     def _open(self) -> Snapshot:
         while True:

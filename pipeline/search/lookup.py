@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cobnut.pipeline.index.analysis import NAME_JOINT
-from cobnut.pipeline.index.arrays import NO_POSTINGS
+from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE
 from cobnut.pipeline.index.interfaces import Integers, Postings
 from cobnut.pipeline.search.clauses import QueryError
 from cobnut.pipeline.search.snapshot import Field, Mask, Snapshot
@@ -21,8 +21,9 @@ Phrase = tuple[str, ...]
 class Lookup:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._deadline = time.thread_time() + MAX_CPU_SECONDS
+        self._deadline, self._cpu_deadline = time.monotonic() + MAX_CPU_SECONDS, time.thread_time() + MAX_CPU_SECONDS
         self._languages = snapshot.attribute("lang")
+        self._stems_of: dict[str, list[str]] = {}
         self._readings_of: dict[Phrase, list[tuple[Phrase, Mask]]] = {}
 
     def fields(self, name: str | None) -> list[Field]:
@@ -48,11 +49,10 @@ class Lookup:
         return self.snapshot.postings.get(key, lambda: self._find(field, phrase, among))
 
     def near(self, field: Field, pair: Phrase, slop: int, among: Integers) -> Integers:
-        parts = []
-        for (first, second), is_meant in self._readings(pair):
-            if len(own := among[is_meant[among]]):
-                documents = field.shelf.near(field.declared.name, first, second, slop, own)
-                parts.append(documents[is_meant[documents]])
+        parts = [NONE]
+        for (first, second), is_meant in self._readings(pair, among):
+            documents = field.shelf.near(field.declared.name, first, second, slop, among)
+            parts.append(documents[is_meant[self._languages.codes[documents]]])
         return np.concatenate(parts)
 
     def written(self, word: str, language: str) -> set[str]:
@@ -65,23 +65,30 @@ class Lookup:
 
     def _find(self, field: Field, phrase: Phrase, among: Integers | None) -> Postings:
         parts = []
-        for terms, is_meant in self._readings(phrase):
-            own = None if among is None else among[is_meant[among]]
-            if own is None or len(own):
-                sought = [NAME_JOINT.join(terms)] if field.declared.is_name else terms
-                documents, counts = field.shelf.find(field.declared.name, sought, own)
-                if len(documents):
-                    keep = is_meant[documents]
-                    parts.append((documents[keep], counts[keep]))
+        for terms, is_meant in self._readings(phrase, among):
+            sought = [NAME_JOINT.join(terms)] if field.declared.is_name else terms
+            documents, counts = field.shelf.find(field.declared.name, sought, among)
+            if len(documents):
+                keep = is_meant[self._languages.codes[documents]]
+                parts.append((documents[keep], counts[keep]))
         return Postings(*map(np.concatenate, zip(*parts, strict=True))) if parts else NO_POSTINGS
 
-    def _readings(self, phrase: Phrase) -> list[tuple[Phrase, Mask]]:
-        """Each way of stemming the phrase, with the documents whose language stems it so."""
-        if time.thread_time() > self._deadline:
+    def _readings(self, phrase: Phrase, among: Integers | None) -> list[tuple[Phrase, Mask]]:
+        """Each way of stemming the phrase, with the languages that stem it so."""
+        # Only CPU time is fair on a busy machine, but it is slow to read.
+        if time.monotonic() > self._deadline and time.thread_time() > self._cpu_deadline:
             raise QueryError("This query is too much work. Use fewer phrases, prefixes or fuzzy words.")
         if phrase not in self._readings_of:
             readings: dict[Phrase, Mask] = defaultdict(lambda: np.zeros(len(self._languages.values), bool))
-            for code, language in enumerate(self._languages.values):
-                readings[tuple(self.snapshot.analyzer.stem(phrase, language))][code] = True
-            self._readings_of[phrase] = [(terms, codes[self._languages.codes]) for terms, codes in readings.items()]
-        return self._readings_of[phrase]
+            for code, terms in enumerate(zip(*map(self._stems, phrase), strict=True)):
+                readings[terms][code] = True
+            self._readings_of[phrase] = list(readings.items())
+        if among is None:
+            return self._readings_of[phrase]
+        return [reading for reading in self._readings_of[phrase] if reading[1][self._languages.codes[among]].any()]
+
+    def _stems(self, word: str) -> list[str]:
+        """One for each language in the index."""
+        if word not in self._stems_of:
+            self._stems_of[word] = [self.snapshot.analyzer.stem([word], each)[0] for each in self._languages.values]
+        return self._stems_of[word]

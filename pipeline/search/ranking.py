@@ -15,7 +15,7 @@ from cobnut.pipeline.search.lookup import Lookup, Phrase
 from cobnut.pipeline.search.matching import Sought
 from cobnut.pipeline.search.results import ScorePart
 from cobnut.pipeline.search.sites import SiteWord
-from cobnut.pipeline.search.snapshot import Floats, Mask
+from cobnut.pipeline.search.snapshot import Field, Floats, Mask
 
 K1 = 1.5
 # The most that each signal can add. The first four are multiples of a word's idf, of which BM25 gives up to K1 + 1.
@@ -28,16 +28,19 @@ LINK_WEIGHT = 0.1  # A share of all the rest. Any more, and index pages win.
 NEAR_SLOP = 5
 _SUMMARY_K = 4
 _STOP_WORD_IDF = 0.5  # So that SELECT INTO is a better name for "select into" than SELECT is.
-_LEAST_NAMED_SHARE = 0.3
+_LEAST_NAMED_SHARE = 0.4
 _RESCORED = 100  # Proximity costs most, so it only reorders the best documents.
 _MAX_PAIRS = 12
+
+_Counts = tuple[Integers, Integers | Floats]
+"""Documents, and how often each has a word."""
 
 
 @dataclass(frozen=True)
 class _Part:
     label: str
     scores: Floats
-    counts: dict[str, Floats] = field(default_factory=dict)  # By field.
+    counts: dict[str, _Counts] = field(default_factory=dict)  # By field.
 
 
 class Ranking:
@@ -63,8 +66,9 @@ class Ranking:
         parts = []
         for part in self._parts:
             if part.scores[document]:
-                counts = (f"{each[document]:g} in {name}" for name, each in part.counts.items() if each[document])
-                parts.append(ScorePart(part.label, float(part.scores[document]), ", ".join(counts)))
+                found = [(name, counts[having == document].sum()) for name, (having, counts) in part.counts.items()]
+                detail = ", ".join(f"{count:g} in {name}" for name, count in reversed(found) if count)
+                parts.append(ScorePart(part.label, float(part.scores[document]), detail))
         rest = float(self.scores[document]) - sum(part.score for part in parts)
         return [*parts, ScorePart("links to the page", rest, f"link score {self._snapshot.link_scores[document]:.3g}")]
 
@@ -75,16 +79,13 @@ class Ranking:
     def _bm25(self, word: Sought) -> _Part:
         size = self._snapshot.size
         counts, frequency, summary, presence = {}, np.zeros(size), np.zeros(size), np.zeros(size)
-        for each in self._lookup.fields(word.field):
-            own = counts[each.declared.name] = np.zeros(size)
-            for variant, worth in word.variants:
-                documents, found = self._lookup.find(each, (variant,))
-                # Variants often share a stem, and so the very same occurrences.
-                own[documents] = np.maximum(own[documents], found * worth)
-                presence[documents] = np.maximum(presence[documents], min(each.declared.weight or 1, 1))
-            frequency += own * each.worth
+        for each in sorted(self._lookup.fields(word.field), key=lambda each: each.declared.weight):
+            documents, found = counts[each.declared.name] = self._counts(each, word)
+            worth = found * each.worth[documents]
+            frequency[documents] += worth
+            presence[documents] = min(each.declared.weight or 1, 1)
             if each.declared.is_summary:
-                summary += own * each.worth
+                summary[documents] += worth
         present = presence.sum()  # So a word is not common merely for being in every page's footer.
         idf = self.content[word] = math.log(1 + (size - present + 0.5) / (present + 0.5))
 
@@ -94,6 +95,16 @@ class Ranking:
         earned = (K1 + 1) * _saturated(frequency) + SUMMARY_WEIGHT * _saturated(summary, _SUMMARY_K)
         scores = (idf * topic * (K1 + 1))[self._sites] + self._telling[word][self._sites] * earned
         return _Part(f"word “{word.written}” (idf {idf:.2f})", scores, counts)
+
+    def _counts(self, field: Field, word: Sought) -> _Counts:
+        if word.is_literal:
+            return self._lookup.find(field, (word.word,))
+        counts = np.zeros(self._snapshot.size)
+        for variant, worth in word.variants:
+            documents, own = self._lookup.find(field, (variant,))
+            # Not their sum: variants often share a stem, and so the very same occurrences.
+            counts[documents] = np.maximum(counts[documents], own * worth)
+        return np.flatnonzero(counts), counts[counts > 0]
 
     def _named(self, sought: list[Sought]) -> _Part:
         """Rewards the most of the query that is exactly one of the page's names. An index page only lists names."""

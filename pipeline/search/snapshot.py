@@ -3,7 +3,7 @@
 So all that is computed from it is the same however the documents are spread over pieces, and under either engine.
 """
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,13 +14,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of, integers, runs_of
-from cobnut.pipeline.index.interfaces import IndexingFilter, Integers, Postings
+from cobnut.pipeline.index.arrays import integers, runs_of
+from cobnut.pipeline.index.interfaces import IndexingFilter, Integers
 from cobnut.pipeline.index.manifest import LINK_PIECES, PIECES, DamagedIndexError, Manifest
 from cobnut.pipeline.index.piece import Piece, read_table
 from cobnut.pipeline.index.recipe import Recipe, recipe_for
 from cobnut.pipeline.search.lexicon import Lexicon
 from cobnut.pipeline.search.recent import RecentPostings
+from cobnut.pipeline.search.shelf import Shelf
 from cobnut.pipeline.settings import Settings
 
 Floats = NDArray[np.float64]
@@ -45,46 +46,6 @@ class Attribute:
     @cached_property
     def sizes(self) -> Integers:
         return np.bincount(self.codes)
-
-
-class Shelf:
-    """Pieces with the same fields, and the translation between their slots and the snapshot's documents."""
-
-    def __init__(self, folders: list[Path], slots: Integers, manifest: Manifest, recipe: Recipe) -> None:
-        self.pieces = [Piece(folder) for folder in folders]
-        for piece in self.pieces:
-            if not piece.is_whole(manifest.recipe):
-                raise OSError(f"a file of {piece.folder.parent.name}/{piece.folder.name} is missing or cut short")
-        self._reader = recipe.engine.open([piece.postings_folder for piece in self.pieces]) if folders else None
-        self._bounds = bounds_of([len(piece.table) for piece in self.pieces]).tolist()
-        self._slots = slots
-        self._documents = np.full(self._bounds[-1], -1)
-        self._documents[slots[slots >= 0]] = np.flatnonzero(slots >= 0)
-
-    def find(self, field: str, terms: Sequence[str], among: Integers | None) -> Postings:
-        if self._reader is None:
-            return NO_POSTINGS
-        slots, counts = self._reader.find(field, terms, None if among is None else self._slots[among])
-        if not len(slots):
-            return NO_POSTINGS
-        documents = self._documents[slots]
-        return Postings(documents[documents >= 0], counts[documents >= 0])
-
-    def near(self, field: str, first: str, second: str, slop: int, among: Integers) -> Integers:
-        if self._reader is None:
-            return NONE
-        documents = self._documents[self._reader.near(field, first, second, slop, self._slots[among])]
-        return documents[documents >= 0]
-
-    def column(self, name: str, kind: pa.DataType) -> pa.Array:
-        """With null for a document that has no row here."""
-        whole = pa.concat_arrays([pa.array([], kind), *(piece.table[name].chunk(0) for piece in self.pieces)])
-        return whole.take(pa.array(self._slots, mask=self._slots < 0))
-
-    def locate(self, document: int) -> tuple[Piece, int] | None:
-        slot = int(self._slots[document])
-        number = bisect_right(self._bounds, slot) - 1
-        return None if slot < 0 else (self.pieces[number], slot - self._bounds[number])
 
 
 @dataclass(frozen=True)
@@ -160,6 +121,11 @@ class Snapshot:
         sites = self.attribute("site").codes
         order = np.lexsort([-self.link_scores, self._depths, sites])
         return order[runs_of(sites[order])[:-1]]
+
+    @property
+    def language(self) -> str:
+        """That of the most documents."""
+        return self.attribute("lang").values[int(self.attribute("lang").sizes.argmax())]
 
     def number_of(self, url: str) -> int | None:
         urls = self.attribute("url").values

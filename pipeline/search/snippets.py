@@ -18,6 +18,7 @@ _LEAD_BYTES = 60
 _NEARBY_BYTES = 40
 _CLOSENESS = 1.25
 _PLACES_TRIED = 16  # For each of the two rarest words.
+_TITLE_WITHIN_BYTES = 600
 _MAX_WORDS = 8
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
 
@@ -39,16 +40,18 @@ class Snippets:
         self._words = sorted(words.items(), key=lambda item: -item[1])
         self._needles: dict[str, _Needles] = {}
 
-    def of(self, document: int, language: str, description: str) -> tuple[str, list[tuple[int, int]]]:
+    def of(self, document: int) -> tuple[str, list[tuple[int, int]]]:
         """A snippet, and the ranges in it to highlight."""
-        needles = self._needles_in(language)
         piece, row = self._lookup.snapshot.locate(document)
-        text = main_text = piece.main_text(row)
+        needles, title = self._needles_in(piece.value("language", row)), piece.value("title", row)
+        text = main_text = _after_title(piece.main_text(row), title)
         place = _best_place(text, needles.patterns)
         if place is None:
             text = piece.texts(row)[0]
             place = _best_place(text, needles.patterns)
-        snippet = _passage(description.encode() or main_text, 0) if place is None else _passage(text, place)
+        if place is None:
+            text, place = piece.value("description", row).encode() or main_text, 0
+        snippet = _passage(text, place)
         return snippet, self._highlights(snippet, needles.written)
 
     def _needles_in(self, language: str) -> _Needles:
@@ -78,6 +81,17 @@ def _pattern(forms: frozenset[str]) -> re.Pattern[bytes]:
         starts_here = rb"(?<![a-z0-9]%b)" % re.escape(word) if word[:1].isalnum() else b""
         choices.append(re.escape(word) + starts_here + (b"(?![a-z0-9])" if word[-1:].isalnum() else b""))
     return re.compile(b"|".join(choices))
+
+
+def _after_title(text: bytes, title: str) -> bytes:
+    """The title is shown already, and what stands above it is mostly menus."""
+    end, words = 0, title.split()
+    for line in text[:_TITLE_WITHIN_BYTES].split(b"\n")[:-1]:
+        own = line.decode().split()
+        if own and own == (words if end else words[: len(own)]):  # A first line may lack the site's name.
+            return text[end + len(line) :].lstrip()
+        end += len(line) + 1
+    return text
 
 
 def _best_place(text: bytes, patterns: _Weighted) -> int | None:

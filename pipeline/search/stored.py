@@ -12,10 +12,9 @@ _NESTING = "::"
 
 def hit(snapshot: Snapshot, document: int, snippets: Snippets, score: float, more_from_site: int) -> Hit:
     piece, row = snapshot.locate(document)
-    shown = _shown(snapshot, document)
-    snippet, highlights = snippets.of(document, shown["language"], piece.value("description", row))
+    snippet, highlights = snippets.of(document)
     return Hit(
-        **shown,
+        **_shown(snapshot, document),
         snippet=snippet,
         highlights=highlights,
         score=score,

@@ -2,14 +2,13 @@
 
 import re
 
-import numpy as np
-
 from cobnut.pipeline.search.lexicon import usual_edits
 from cobnut.pipeline.search.lookup import Lookup
 from cobnut.pipeline.search.matching import Sought
 from cobnut.pipeline.search.snapshot import Mask
 
 _CANDIDATES = 5
+_COMPLETIONS_TRIED = 30
 _MAX_CORRECTIONS = 5
 
 
@@ -26,9 +25,16 @@ def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
 
 def completions(lookup: Lookup, prefix: str, within: Mask, limit: int) -> list[str]:
     """Words that start with the prefix, by the number of documents `within` that have them."""
-    words = lookup.snapshot.lexicon.starting_with(prefix, 2 * limit)
-    counts = {word: np.count_nonzero(lookup.having([(word,)], lookup.fields(None)) & within) for word in words}
-    return sorted(filter(counts.__getitem__, words), key=lambda word: -counts[word])[:limit]
+    snapshot = lookup.snapshot
+    words = snapshot.lexicon.starting_with(prefix, _COMPLETIONS_TRIED)
+    commonest: dict[str, str] = {}  # Words with one stem find the same pages.
+    for word, stem in zip(words, snapshot.analyzer.stem(words, snapshot.language), strict=True):
+        commonest.setdefault(stem, word)
+    counts: dict[str, int] = {}
+    for word in commonest.values():
+        if len(counts) < limit and (hits := lookup.having([(word,)], lookup.fields(None)) & within).any():
+            counts[word] = int(hits.sum())
+    return sorted(counts, key=lambda word: -counts[word])
 
 
 def _nearest(lookup: Lookup, word: Sought) -> str | None:

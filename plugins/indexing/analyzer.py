@@ -1,5 +1,6 @@
 """Words for any script: folded for case, accents and Unicode form, and stemmed by Snowball."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -13,9 +14,11 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}
 _COMBINING = r"[\p{M}\uff9e\uff9f\u1160-\u11ff]"  # With half-width voicing marks, and the rest of a Hangul syllable.
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _INVISIBLE = r"[\u00ad\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\u0640]"  # They change how a word is set, not the word.
+_SIGNED = r"[A-Za-z](?:\+\+|[#])(?![A-Za-z])"  # C++, C# and the C++ of C++17.
+_ASCII_WORD = re.compile(rf"{_SIGNED}|[A-Za-z0-9]+")  # What _WORD comes to in ASCII, at four times the speed.
 _WORD = regex.compile(
     rf"""(?V1x)
-    [A-Za-z] (?: \+\+ | \# ) (?! [A-Za-z] )  # C++, C# and the C++ of C++17
+    {_SIGNED}
     | {_LETTER} [{_LETTER}\p{{M}}{_INVISIBLE}]*
     | [{_UNSPACED}&&[\p{{L}}\p{{N}}]] {_COMBINING}*
     """
@@ -33,10 +36,10 @@ _STOP_WORDS = frozenset(
 
 
 class StandardAnalyzer:
-    name = f"standard-1-{Stemmer.version()}"
+    name = f"standard-1-snowball-{Stemmer.version().partition('.')[0]}"
 
     def split(self, text: str) -> list[str]:
-        return [text] if text.isascii() and text.isalnum() else _WORD.findall(text)
+        return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
 
     def fold(self, word: str) -> str:
         if word.isascii():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -77,21 +78,22 @@ class _Reader:
         else:
             query = tantivy.Query.phrase_query(_SCHEMA, path, list(terms))
         documents, scores = self._hits(query, min(frequencies))
-        return Postings(documents, self._counts(np.array(scores), frequencies))
+        return Postings(documents, self._counts(scores, frequencies))
 
     def near(self, field: str, first: str, second: str, slop: int, among: Integers) -> Integers:
         query = tantivy.Query.phrase_query(_SCHEMA, f"{_FIELDS}.{field}", [first, second], slop)
         return self._hits(query, self._starts[-1])[0]
 
-    def _hits(self, query: tantivy.Query, limit: int) -> tuple[Integers, list[float]]:
+    def _hits(self, query: tantivy.Query, limit: int) -> tuple[Integers, NDArray[np.float64]]:
         hits, starts = self._searcher.search(query, limit, count=False).hits, self._starts
         documents = [starts[address.segment_ord] + address.doc for _, address in hits]
-        return np.array(documents, np.int64), [score for score, _ in hits]
+        return np.fromiter(documents, np.int64, len(hits)), np.fromiter(map(itemgetter(0), hits), float, len(hits))
 
     def _counts(self, scores: NDArray[np.float64], frequencies: list[int]) -> Integers:
         """Tantivy tells only BM25 scores, so this solves `score = ceiling * count / (count + k)` for the count."""
-        size, single = self._starts[-1], np.float32  # The rounding must be Tantivy's.
-        idf = sum(math.log(single(1) + single(size - each + 0.5) / single(each + 0.5)) for each in frequencies)
+        size = self._starts[-1]
+        # Rounded as Tantivy rounds it, which matters for a term that nearly every document has.
+        idf = sum(math.log(1 + np.float32(size - each + 0.5) / (each + 0.5)) for each in frequencies)
         ceiling, k = idf * (_K1 + 1), _K1 * (1 - _B + _B * size / self._tokens)
         scaled = k * scores
         return np.asarray(np.rint(scaled / np.maximum(ceiling - scores, scaled / MAX_COUNT)), np.int64)

@@ -20,12 +20,13 @@ from whoosh.analysis import SpaceSeparatedTokenizer
 from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3Codec, W3LeafMatcher, W3Segment, W3TermsReader
 from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import FileStorage
-from whoosh.filedb.filetables import OrderedHashWriter
+from whoosh.filedb.filetables import HashWriter, OrderedHashWriter, _hash_functions, crc_hash
 from whoosh.filedb.structfile import StructFile
 from whoosh.formats import Positions
 from whoosh.index import TOC
 from whoosh.reading import TermNotFound
 from whoosh.util.numeric import _length_byte_cache
+from whoosh.util.numlists import GrowableArray
 
 from cobnut.pipeline.index.arrays import bounds_of, integers, runs_of
 from cobnut.pipeline.index.interfaces import Integers, Tokens
@@ -51,16 +52,37 @@ def write_segment(folder: Path, fields: Mapping[str, Tokens]) -> None:
     documents.close()
     storage.temp_storage(f"{_INDEX}.tmp").destroy()
 
-    terms = OrderedHashWriter(segment.create_file(storage, codec.TERMS_EXT))
+    terms = _TermDictionary(segment.create_file(storage, codec.TERMS_EXT))
     terms.extras["fieldmap"] = {name: number for number, name in enumerate(lengths)}
     with segment.create_file(storage, codec.POSTS_EXT) as postings:
         postings.write(b"\0")  # An empty file could not be mapped into memory.
         for name, number in terms.extras["fieldmap"].items():
             if len(fields[name].ids):
                 texts, infos = _write_postings(postings, fields[name])
-                terms.add_all(zip(_join(number.to_bytes(2), texts).to_pylist(), infos.to_pylist(), strict=True))
+                terms.extend(_join(number.to_bytes(2), texts), infos)
     terms.close()
     TOC(schema, [segment], generation=0).write(storage, _INDEX)
+
+
+class _TermDictionary(OrderedHashWriter):  # type: ignore[misc]
+    def __init__(self, file: StructFile) -> None:
+        HashWriter.__init__(self, file, hashtype=_hash_functions.index(crc_hash))
+        self.index = GrowableArray("q")
+
+    def extend(self, keys: pa.Array, values: pa.Array) -> None:
+        """As `add` does for each pair."""
+        records = _join(_packed(">i4", _sizes(keys)), _packed(">i4", _sizes(values)), keys, values)
+        offsets = _write(self.dbfile, records)[:-1].tolist()
+        self.index.array.extend(offsets)
+        for entry in zip(map(zlib.crc32, keys.to_pylist()), offsets, strict=True):
+            self.buckets[entry[0] & 255].append(entry)
+
+
+def _write(file: StructFile, items: pa.Array) -> Integers:
+    """Returns the bounds of the items in the file."""
+    start, bounds = int(file.tell()), bounds_of(_sizes(items))
+    file.write(items.buffers()[2][: bounds[-1]])
+    return start + bounds
 
 
 def _write_postings(file: StructFile, tokens: Tokens) -> tuple[pa.Array, pa.Array]:
@@ -96,8 +118,7 @@ def _write_postings(file: StructFile, tokens: Tokens) -> tuple[pa.Array, pa.Arra
     sizes = _sizes(body)
     sizes[first_blocks[1:] - 1] *= -1  # The mark of a term's last block.
     lists = _join(WHOOSH3_HEADER_MAGIC, _regrouped(_join(_packed(">i4", sizes), body), first_blocks))
-    extents = file.tell() + bounds_of(_sizes(lists))
-    file.write(lists.buffers()[2][: extents[-1] - extents[0]])
+    extents = _write(file, lists)
 
     return (
         tokens.terms.take(ids[terms[:-1]]).cast(pa.large_binary()),

@@ -99,7 +99,7 @@ def test_many_rounds_leave_few_pieces_and_the_answers_of_a_rebuilt_index(corpus)
         ]
         corpus.remove(str(dice.randrange(40)))
         assert corpus.round(pages).pieces <= 14
-    assert corpus.finish().pieces == 1
+    assert corpus.finish().pieces <= 4
     before, unchanged = answers(corpus), files(corpus)
 
     corpus.finish()
@@ -198,6 +198,16 @@ def test_a_damaged_index_says_so_and_reindex_restores_it(corpus, pattern):
         corpus.searcher()
     reindex(corpus.store, corpus.executor)
     assert found(corpus, "kiwi") == ["a"]
+
+
+def test_damage_inside_a_file_says_so_too(tmp_path):
+    corpus = Corpus(tmp_path)
+    corpus.crawl([page("a", "kiwi")])
+    (path,) = corpus.store.index_folder.glob("pieces/*/postings/*.pst")
+    path.write_bytes(bytes(path.stat().st_size))
+
+    with pytest.raises(CobnutError, match=r"damaged.*cobnut reindex"):
+        found(corpus, "kiwi")
 
 
 def test_a_deleted_index_comes_back(corpus):

@@ -137,7 +137,7 @@ def test_an_explanation_adds_up_to_the_score(crawl):
 
     assert explanation.score == searcher.search("kiwi jam").hits[0].score
     assert sum(part.score for part in explanation.parts) == pytest.approx(explanation.score)
-    assert explanation.parts[0].detail == "1 in title, 1 in lead, 2 in main"
+    assert explanation.parts[0].detail == "1 in title, 2 in main, 1 in lead"
     assert searcher.explain("kiwi", SITE + "b") is None
 
 
@@ -156,3 +156,19 @@ def test_a_member_is_shown_with_its_containers(crawl):
     (hit,) = crawl(member).search("kiwi").hits
 
     assert (hit.containers, hit.path) == ([outer, f"{outer}::b.tar.gz"], "c.txt")
+
+
+def test_a_snippet_starts_after_the_menus_and_the_title(crawl):
+    searcher = crawl(page("a", "Home\nKiwi jam\nBoil the kiwis.", title="Kiwi jam"))
+
+    assert searcher.search("kiwi").hits[0].snippet == "Boil the kiwis."
+
+
+def test_the_name_of_a_site_stands_for_all_its_pages(crawl):
+    about = [page(f"{n}", f"acme {'acme vacuum ' * 9 if n < 5 else ''} tools") for n in range(70)]
+    home, own = page("", "tools", title="Acme manual", score=9), page("own", "It cleans.", title="Vacuum")
+    searcher = crawl(home, own, *about, page("http://other.example/", "vacuum"))
+
+    assert names(searcher.search("acme vacuum")) == ["own", "0", "1", "2", "3", "4"]
+    assert "own" not in names(searcher.search("+acme vacuum")) + names(searcher.search("acme", limit=100))
+    assert "own" not in names(searcher.search("tools vacuum"))

@@ -53,3 +53,8 @@ def test_documents_in_bulk_are_analyzed_as_queries_are_one_by_one(documents):
         terms = tokens.terms.take(tokens.ids[tokens.bounds[n] : tokens.bounds[n + 1]]).to_pylist()
         assert terms == analyzer.stem(words(text), language)
         assert all(term.split() == [term] for term in terms)
+
+
+@given(st.text("aC1_+#.- "))
+def test_ascii_is_split_as_any_other_text_is(text):
+    assert [*analyzer.split(text), "é"] == analyzer.split(f"{text} é")
