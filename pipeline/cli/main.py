@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from difflib import get_close_matches
 from pkgutil import resolve_name
 
 import click
@@ -21,6 +22,8 @@ COMMANDS = {
     "open": ("cobnut.pipeline.cli.open:open_", "Write the stored bytes of a page or archive member."),
     "sql": ("cobnut.pipeline.cli.sql:sql", "Query the crawl with SQL."),
     "export": ("cobnut.pipeline.cli.export:export", "Write the documents as JSON Lines, Parquet, Markdown or WARC."),
+    "config": ("cobnut.pipeline.cli.config:config", "Show the settings in force."),
+    "plugins": ("cobnut.pipeline.cli.plugins:plugins", "List the active plugins."),
     "ui": ("cobnut.assets.commands.ui:ui", "Start Dagster's web server and daemon on the crawl."),
     "reindex": ("cobnut.pipeline.cli.reindex:reindex", "Rebuild the index without fetching."),
     "linkrank": ("cobnut.pipeline.cli.linkrank:linkrank", "Score pages by PageRank."),
@@ -28,20 +31,52 @@ COMMANDS = {
     "mergesegs": ("cobnut.pipeline.cli.upkeep:mergesegs", "Compact the segments into one."),
     "forget": ("cobnut.pipeline.cli.upkeep:forget", "Remove a URL, folder or host from the crawl."),
 }
+NUTCH_COMMANDS = {
+    "inject": ("cobnut.pipeline.nutch.seeding:inject", "Add seeds."),
+    "sitemap": ("cobnut.pipeline.nutch.seeding:sitemap", "Add the URLs that sitemaps list."),
+    "generate": ("cobnut.pipeline.nutch.generating:generate", "Write fetch lists of the URLs that are due."),
+    "freegen": ("cobnut.pipeline.nutch.generating:freegen", "Write a fetch list of given URLs."),
+    "fetch": ("cobnut.pipeline.nutch.fetching:fetch", "Download a segment."),
+    "parse": ("cobnut.pipeline.nutch.fetching:parse", "Extract a segment's text and links."),
+    "updatedb": ("cobnut.pipeline.nutch.updating:updatedb", "Merge segments' results into the crawldb."),
+    "invertlinks": ("cobnut.pipeline.nutch.updating:invertlinks", "Record segments' links and anchors."),
+    "dedup": ("cobnut.pipeline.nutch.updating:dedup", "Mark duplicates."),
+    "webgraph": ("cobnut.pipeline.nutch.updating:webgraph", "The same as invertlinks, before linkrank."),
+    "scoreupdater": ("cobnut.pipeline.nutch.updating:scoreupdater", "Accepted after linkrank, which does its work."),
+    "index": ("cobnut.pipeline.nutch.indexing:index", "Index segments."),
+    "merge": ("cobnut.pipeline.nutch.indexing:merge", "Join segments' index pieces into one index."),
+    "clean": ("cobnut.pipeline.nutch.indexing:clean", "Take gone and duplicate pages out of the index."),
+    "mergedb": ("cobnut.pipeline.nutch.merging:mergedb", "Combine or filter crawldbs."),
+    "mergelinkdb": ("cobnut.pipeline.nutch.merging:mergelinkdb", "Combine or filter links."),
+    "readdb": ("cobnut.pipeline.nutch.readers.readdb:readdb", "Inspect the crawldb."),
+    "readseg": ("cobnut.pipeline.nutch.readers.readseg:readseg", "Inspect segments."),
+    "readlinkdb": ("cobnut.pipeline.nutch.readers.readlinkdb:readlinkdb", "Inspect the links."),
+    "dump": ("cobnut.pipeline.nutch.readers.dump:dump", "Write segments' content as files."),
+    "warc": ("cobnut.pipeline.nutch.readers.warc:warc", "Write segments as WARC."),
+    "parsechecker": ("cobnut.pipeline.nutch.checkers.pages:parsechecker", "Fetch and parse one URL."),
+    "indexchecker": ("cobnut.pipeline.nutch.checkers.pages:indexchecker", "Show one URL's index fields."),
+    "filterchecker": ("cobnut.pipeline.nutch.checkers.urls:filterchecker", "Show which URLs the filters accept."),
+    "normalizerchecker": ("cobnut.pipeline.nutch.checkers.urls:normalizerchecker", "Show URLs normalized."),
+}
+_ALL_COMMANDS = COMMANDS | NUTCH_COMMANDS
 INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(_ALL_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command: click.Command | None = resolve_name(COMMANDS[cmd_name][0]) if cmd_name in COMMANDS else None
+        if cmd_name not in _ALL_COMMANDS:
+            advice = "".join(f" Did you mean {name}?" for name in get_close_matches(cmd_name, _ALL_COMMANDS, n=1))
+            raise click.UsageError(f"There is no command {cmd_name}.{advice}")
+        command: click.Command = resolve_name(_ALL_COMMANDS[cmd_name][0])
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+        for title, commands in (("Commands", COMMANDS), ("As in Nutch", NUTCH_COMMANDS)):
+            with formatter.section(title):
+                formatter.write_dl([(name, summary) for name, (_, summary) in commands.items()])
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -3,9 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from cobnut.pipeline.settings.fetch import QueueMode
 from cobnut.pipeline.settings.option import option
 
 DAY = 24 * 60 * 60
+_DEDUP_CRITERIA = ("score", "fetchTime", "httpsOverHttp", "urlLength")
+
+
+def _check_order(criteria: tuple[str, ...]) -> None:
+    if unknown := set(criteria) - set(_DEDUP_CRITERIA):
+        raise ValueError(f"{min(unknown)} is not one of {', '.join(_DEDUP_CRITERIA)}")
 
 
 @dataclass(frozen=True)
@@ -15,6 +22,13 @@ class CrawlDbSettings:
 
     top_n: int = option("generate.top.n", 50_000, "Most URLs in a round.", minimum=1)
     per_host: int = option("generate.max.count", -1, "Most URLs of one host in a round; -1 is no limit.", minimum=-1)
+    count_mode: Literal["host", "domain"] = option("generate.count.mode", "host", "What generate.max.count counts.")
+    partition_mode: QueueMode = option(
+        "partition.url.mode", "byHost", "What stays together in one part of a fetch list, as a politeness queue does."
+    )
+    filter_on_generate: bool = option(
+        "crawl.generate.filter", True, "Whether known URLs that today's rules refuse are left out of fetch lists."
+    )
     round_seconds: float = option(
         "generate.round.seconds", 120.0, "A round takes from each host what it can serve in this time.", minimum=0
     )
@@ -35,6 +49,17 @@ class CrawlDbSettings:
     )
     max_retries: int = option(
         "db.fetch.retry.max", 3, "Failures in a row before a page that was never fetched counts as gone.", minimum=1
+    )
+
+    allow_additions: bool = option("db.update.additions.allowed", True, "Whether links add URLs to the crawl.")
+    dedup_group: Literal["none", "host", "domain"] = option(
+        "dedup.group", "none", "What two pages must share, beside their content, to be duplicates."
+    )
+    dedup_order: tuple[str, ...] = option(
+        "dedup.compare.order",
+        ("score", "urlLength"),
+        f"What decides which duplicate is kept, from: {', '.join(_DEDUP_CRITERIA)}.",
+        check=_check_order,
     )
 
     confirm_days: float = option(

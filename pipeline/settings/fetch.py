@@ -53,7 +53,8 @@ class FetchSettings:
     round_minutes: float = option(
         "fetcher.timelimit.mins", 180.0, "Minutes after which a round starts no request; -1 is no limit.", minimum=-1
     )
-    timeout: float = option("http.timeout", 20.0, "Seconds that a server may stay silent.", check=_check_positive)
+    parse: bool = option("fetcher.parse", False, "Whether the `fetch` command also parses its segment.")
+    timeout_ms: int = option("http.timeout", 20_000, "Milliseconds that a server may stay silent.", minimum=1)
     time_limit: float = option(
         "http.time.limit",
         30.0,
@@ -84,3 +85,7 @@ class FetchSettings:
     cookies: Table = _secrets("http.cookie.*", "Cookies, as `name=value; name=value`.")
     headers: Table = _secrets("http.headers.*", "Request headers, one `Name: value` a line.")
     ftp_logins: Table = _secrets("ftp.auth.*", "`user:password` for an FTP server.")
+
+    @property
+    def timeout(self) -> float:
+        return self.timeout_ms / 1000

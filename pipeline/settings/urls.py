@@ -44,6 +44,10 @@ class UrlSettings:
         ),
         "Session and tracking parameters to take out of URLs, in any letter case; `*` stands for anything.",
     )
+    filtering: bool = option("urlfilter.enabled", True, "Whether URL filters apply; `-noFilter` turns them off.")
+    normalizing: bool = option(
+        "urlnormalizer.enabled", True, "Whether URL normalizers apply; `-noNormalize` turns them off."
+    )
     max_length: int = option("db.max.outlink.length", 4096, "Most characters in a URL.", minimum=1)
     max_repeats: int = option("urlfilter.repeats.max", 3, "Most times that one name may occur in a path.", minimum=1)
     trap_chain: int = option(

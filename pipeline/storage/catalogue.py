@@ -5,17 +5,15 @@ from datetime import UTC, datetime, timedelta
 
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.files import remove
-from cobnut.pipeline.storage.segment import NAME_FORMAT, Segment, Sequence
+from cobnut.pipeline.storage.segment import NAME_FORMAT, Segment, Sequence, segments_in
 from cobnut.pipeline.storage.store import Store
 
-_NAME = re.compile(r"\d{14}")
 _LEFTOVER = re.compile(r"\d{14}\.(partial|removed|partial\.removed)")
 
 
 def segments_on_disk(store: Store) -> list[Segment]:
     """Oldest first."""
-    found = (Segment(path) for path in sorted(store.segments_folder.glob("*")) if _NAME.fullmatch(path.name))
-    return [segment for segment in found if segment.has(Sequence.FETCHLIST)]
+    return segments_in(store.segments_folder)
 
 
 def reconcile(store: Store, database: Database) -> None:

@@ -2,6 +2,7 @@
 
 import fcntl
 import logging
+import math
 import os
 import threading
 import time
@@ -48,6 +49,6 @@ def patiently(attempt: Callable[[], T], *, wait: float, busy: str) -> T:
             if waited >= wait:
                 raise CobnutError(f"{busy}. Try again when that has ended.") from None
             if waited > _QUIET_SECONDS and not told:
-                log.warning("%s; waiting up to %.0f s.", busy, wait)
+                log.warning("%s; waiting%s.", busy, f" up to {wait:.0f} s" if wait < math.inf else "")
                 told = True
             time.sleep(0.02)

@@ -19,8 +19,8 @@ def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch |
     return rows
 
 
-def row_groups(path: Path) -> Iterator[pa.Table]:
+def row_groups(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """A part in the pieces in which it was written, each of which fits in memory."""
     with pq.ParquetFile(path) as part:
         for number in range(part.num_row_groups):
-            yield part.read_row_group(number)
+            yield part.read_row_group(number, columns)

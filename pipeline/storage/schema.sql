@@ -82,6 +82,7 @@ CREATE TABLE versions (
     fetched_at TIMESTAMPTZ NOT NULL,
     is_searchable BOOLEAN NOT NULL,  -- parsed, and not marked noindex
     needs_javascript BOOLEAN NOT NULL,
+    revision VARCHAR NOT NULL,  -- changes with the bytes, and with what another parser makes of the same bytes
     text_hash UBIGINT,
     gist_hash UBIGINT,  -- of the text without its numbers
     canonical VARCHAR,

@@ -1,11 +1,13 @@
 """One round's files. Each sequence is a folder of immutable Parquet parts, which has its name only once it is whole."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from cobnut.pipeline.errors import CobnutError
 
+NAME = re.compile(r"\d{14}")
 NAME_FORMAT = "%Y%m%d%H%M%S"
 
 
@@ -54,3 +56,9 @@ class Segment:
     def require_parsed(self) -> None:
         if not self.is_parsed:
             raise CobnutError(f"Segment {self.name} is not parsed yet. Parse it first.")
+
+
+def segments_in(folder: Path) -> list[Segment]:
+    """Oldest first."""
+    found = (Segment(path) for path in sorted(folder.glob("*")) if NAME.fullmatch(path.name))
+    return [segment for segment in found if segment.has(Sequence.FETCHLIST)]

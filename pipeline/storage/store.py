@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "cobnut.toml"
-_CRAWLDB_FILE = "crawldb/crawl.duckdb"
+CRAWLDB_FOLDER = "crawldb"
+_CRAWLDB_FILE = "crawl.duckdb"
 _SQL = Path(__file__).parent
 
 
@@ -31,13 +32,21 @@ _SQL = Path(__file__).parent
 class Store:
     root: Path
     settings: Settings
+    crawldb_name: str = CRAWLDB_FOLDER  # Nutch's mergedb writes a second crawldb beside the first.
 
     @classmethod
-    def open(cls, root: Path | str, overrides: Mapping[str, object] | None = None, *, create: bool = False) -> Self:
+    def open(
+        cls,
+        root: Path | str,
+        overrides: Mapping[str, object] | None = None,
+        *,
+        create: bool = False,
+        crawldb_name: str = CRAWLDB_FOLDER,
+    ) -> Self:
         """The crawl in `root`, under its cobnut.toml and then `overrides`."""
         root = Path(root).expanduser().resolve()
-        store = cls(root, read_settings(root / SETTINGS_FILE).changed(overrides or {}))
-        if not cls.exists(root):
+        store = cls(root, read_settings(root / SETTINGS_FILE).changed(overrides or {}), crawldb_name)
+        if not store.crawldb_file.is_file():
             if not create:
                 raise CobnutError(f"There is no crawl in {root}. Start one with `cobnut crawl URL`, or give --dir.")
             store._create()
@@ -45,11 +54,11 @@ class Store:
 
     @staticmethod
     def exists(root: Path) -> bool:
-        return (root.expanduser() / _CRAWLDB_FILE).is_file()
+        return (root.expanduser() / CRAWLDB_FOLDER / _CRAWLDB_FILE).is_file()
 
     @property
     def crawldb_file(self) -> Path:
-        return self.root / _CRAWLDB_FILE
+        return self.root / self.crawldb_name / _CRAWLDB_FILE
 
     @property
     def segments_folder(self) -> Path:
@@ -62,10 +71,10 @@ class Store:
     def segment(self, name: str) -> Segment:
         return Segment(self.segments_folder / name)
 
-    def exclusive(self) -> AbstractContextManager[None]:
+    def exclusive(self, wait: float = 3) -> AbstractContextManager[None]:
         """The right to change the crawl. A stage runs under it, which also keeps two fetchers off one host."""
         busy = f"Another command or run is changing the crawl in {self.root}"
-        return locked(self.crawldb_file.with_name("writer.lock"), wait=3, busy=busy)
+        return locked(self.crawldb_file.with_name("writer.lock"), wait=wait, busy=busy)
 
     def reading(self, engine: Engine | None = None) -> AbstractContextManager[Database]:
         """The crawldb and its views. Even a reader keeps writers out, so hold it briefly, and do not nest it."""
@@ -118,7 +127,7 @@ class Store:
     def _create(self) -> None:
         # Cobnut deletes from these two folders, so it must not adopt somebody else's.
         for folder in (self.segments_folder, self.index_folder):
-            if folder.exists() and any(folder.iterdir()):
+            if any(folder.glob("*")) and not self.exists(self.root):
                 raise CobnutError(f"{folder} is not empty, yet {self.root} holds no crawldb. Choose another folder.")
         try:
             self.crawldb_file.parent.mkdir(parents=True, exist_ok=True)

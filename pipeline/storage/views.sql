@@ -10,7 +10,9 @@ WHERE held_since IS NOT NULL OR page_url NOT IN (SELECT page_url FROM versions W
 
 -- What the index should hold.
 CREATE TEMP VIEW searchable AS
-SELECT v.url, v.page_url, v.host, v.segment, v.entry, v.sub_entry, v.md5, v.content_type, v.fetched_at, p.score, p.depth
+SELECT
+    v.url, v.page_url, v.host, v.segment, v.entry, v.sub_entry, v.md5, v.revision, v.content_type, v.fetched_at,
+    p.score, p.depth
 FROM current_versions v
 JOIN pages p ON p.url = v.page_url
 WHERE v.is_searchable AND v.duplicate_of IS NULL;

@@ -22,9 +22,9 @@ _CACHED_URLS = 50_000  # The pages of a site link to the same few URLs again and
 
 class UrlPolicy:
     def __init__(self, settings: Settings) -> None:
-        self._normalizers = provided(hooks.url_normalizers, settings)
-        self._filters = provided(hooks.url_filters, settings)
-        self._include = [re.compile(pattern) for pattern in settings.urls.include]
+        self._normalizers = provided(hooks.url_normalizers, settings) if settings.urls.normalizing else []
+        self._filters = provided(hooks.url_filters, settings) if settings.urls.filtering else []
+        self._include = [re.compile(pattern) for pattern in settings.urls.include if settings.urls.filtering]
         self._max_length = settings.urls.max_length
         self._judged = lru_cache(_CACHED_URLS)(self._judge)
 

@@ -2,13 +2,17 @@
 
 CREATE TEMP TABLE results AS
 SELECT
-    f.entry, f.url, f.status AS outcome, f.reason, f.code, f.fetched_at, f.md5, f.etag, f.last_modified, f.outlinks,
+    f.entry, f.url, f.status AS outcome, f.reason, f.code, f.md5, f.etag, f.last_modified, f.outlinks,
+    greatest(f.fetched_at, p.fetched_at) AS fetched_at,
     list_filter(f.outlinks, lambda link: link.kind = 'redirect')[1].url AS redirect_to,
     p.host, p.kind, p.score, p.depth, p.repeats, p.is_seed,
     p.modified_at IS NULL AND p.redirect_to IS NULL AS is_first
 FROM fetcher f
 JOIN pages p USING (url)
-WHERE p.fetched_at IS NULL OR p.fetched_at < f.fetched_at;
+WHERE p.fetched_at IS NULL OR p.fetched_at < f.fetched_at
+    -- The content of a page's last fetch, parsed again or brought back from elsewhere.
+    OR (NOT p.is_stored AND f.status = 'fetch_success' AND f.md5 = p.md5)
+QUALIFY row_number() OVER (PARTITION BY f.url ORDER BY f.fetched_at DESC) = 1;
 
 CREATE TEMP TABLE parsed AS
 SELECT
@@ -16,12 +20,17 @@ SELECT
     d.canonical,
     d.status = 'success' AND NOT coalesce(d.noindex, false) AS is_searchable,
     coalesce(d.needs_javascript, false) AS needs_javascript,
-    t.* EXCLUDE (entry, sub_entry)
+    md5((
+        d.md5, t.text_hash, t.main_length, d.content_type, d.title, d.description, d.headings, d.author, d.date,
+        d.language, d.noarchive, d.metadata
+    )::VARCHAR) AS revision,
+    t.is_thin, t.text_hash, t.gist_hash
 FROM parse_data d
 JOIN results r USING (entry)
 JOIN (
     SELECT
         entry, sub_entry,
+        strlen(main_text) AS main_length,
         strlen(text) < 500 AS is_thin,
         -- A login or error page often quotes the path that was asked for.
         md5_number_lower(replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), '')) AS text_hash,

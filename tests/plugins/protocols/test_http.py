@@ -121,7 +121,7 @@ def test_a_large_download_that_keeps_coming_earns_more_time(site, fetcher):
 
 def test_a_silent_server_times_out(site, fetcher):
     site.routes["/"] = raw(head(), pause=5)
-    fetcher.settings["http.timeout"] = 0.5
+    fetcher.settings["http.timeout"] = 500
     assert "http.timeout" in fetcher(site.url())[site.url()]["reason"]
 
 

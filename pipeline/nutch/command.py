@@ -1,0 +1,80 @@
+"""Declares a command that fails as Nutch's does."""
+
+import logging
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from cobnut.pipeline.cli.options import Command, crawl_options
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.nutch.place import Place
+
+log = logging.getLogger(__name__)
+
+FAILED = 255
+
+
+class _NutchCommand(click.Command):
+    usage_status = failure_status = FAILED
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            raise _exit(error.format_message(), self.usage_status) from None
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            given = [ctx.params.pop(name) for name in ("directory", "overrides", "crawl_id")]
+            ctx.params["place"] = Place.named(*given)
+            super().invoke(ctx)
+        except click.UsageError as error:
+            raise _exit(error.format_message(), self.usage_status) from None
+        except (click.exceptions.Exit, BrokenPipeError):
+            raise
+        except Exception as error:  # Python's own status for a crash is 1, which scripts read as "nothing is due".
+            if os.environ.get("COBNUT_DEBUG"):
+                raise
+            is_expected = isinstance(error, CobnutError | OSError)
+            raise _exit(str(error) if is_expected else repr(error), self.failure_status) from None
+
+
+def _exit(message: str, status: int) -> click.ClickException:
+    class FailureError(click.ClickException):
+        exit_code = status
+
+    return FailureError(message)
+
+
+def nutch_command(*, usage: int = FAILED, failure: int = FAILED) -> Callable[[Callable[..., None]], click.Command]:
+    """Like `click.command`, with the exit statuses for bad usage and failure. The function gets `place: Place`."""
+
+    def declare(function: Callable[..., None]) -> click.Command:
+        crawl_id = click.option("-crawlId", "crawl_id", metavar="NAME", help="The crawl in folder NAME inside --dir.")
+        command = click.command(cls=_NutchCommand)(crawl_options(crawl_id(function)))
+        command.usage_status, command.failure_status = usage, failure
+        return command
+
+    return declare
+
+
+def flag(name: str, parameter: str, help: str) -> Callable[[Command], Command]:
+    return click.option(name, parameter, is_flag=True, help=help)
+
+
+def needless(name: str, why: str, *, takes_value: bool = False) -> Callable[[Command], Command]:
+    """An option of Nutch's that scripts may pass, and that has nothing to do here."""
+
+    def ignore(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+        if value:
+            log.info("%s has no effect: %s.", name, why)
+
+    return click.option(name, is_flag=not takes_value, expose_value=False, callback=ignore, help=f"No effect: {why}.")
+
+
+def segments_options(command: Command) -> Command:
+    """Nutch's two other ways to name segments. Gives the arguments `segments_dir` and `every`."""
+    folder = click.option("-dir", "segments_dir", metavar="SEGMENTS", help="Every segment in this folder.")
+    return folder(flag("-all", "every", "Every segment of the crawl.")(command))

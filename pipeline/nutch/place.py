@@ -1,0 +1,91 @@
+"""Finds the crawl and the segments that Nutch's positional paths stand for."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import click
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
+from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, Store
+
+_CRAWL_ID = re.compile(r"(?!(crawldb|segments|index|dagster)$)\w[\w.-]*")
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a command knows before it reads its paths. `directory` is the crawl if no path names one."""
+
+    directory: Path
+    overrides: Mapping[str, object]
+
+    @classmethod
+    def named(cls, directory: Path, overrides: Mapping[str, object], crawl_id: str | None) -> Self:
+        if crawl_id is not None and not _CRAWL_ID.fullmatch(crawl_id):
+            raise click.UsageError(f"-crawlId {crawl_id} cannot be the name of a crawl's folder.")
+        return cls(directory / (crawl_id or ""), overrides)
+
+    def changed(self, settings: Mapping[str, object]) -> Self:
+        """With the settings that flags stand for. A value of None is a flag that was not given."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        return replace(self, overrides={**self.overrides, **given})
+
+    def crawl(self, inside: str | Path | None = None, *, create: bool = False) -> Store:
+        """The crawl that holds a linkdb, webgraphdb or segments folder, which need not exist."""
+        return Store.open(_parent(inside) if inside else self.directory, self.overrides, create=create)
+
+    def crawldb(self, path: str | Path | None, *, create: bool = False, any_name: bool = False) -> Store:
+        """The crawl of a crawldb path. `any_name` suits commands that use the crawldb alone, and no segment."""
+        name = Path(path).name if path else CRAWLDB_FOLDER
+        if name != CRAWLDB_FOLDER and not any_name:
+            raise CobnutError(f"{path} must be named {CRAWLDB_FOLDER}, since a segment finds its crawl's by that name.")
+        return Store.open(_parent(path) if path else self.directory, self.overrides, create=create, crawldb_name=name)
+
+    def segments(
+        self, named: Iterable[str], folder: str | None = None, every: bool = False, store: Store | None = None
+    ) -> tuple[Store, list[Segment]]:
+        """Segments by path or bare name, by `-dir` and by `-all`, oldest first, with the one crawl that they are in."""
+        own_folder = store.segments_folder if store else self.directory.expanduser() / "segments"
+        found = [segment_at(own_folder / text if _is_batch_id(text) else Path(text)) for text in named]
+        roots = {_parent(segment.path.parent) for segment in found} | ({store.root} if store else set())
+        if folder or every:
+            whole = Path(folder) if folder else own_folder
+            if not whole.is_dir():
+                raise CobnutError(f"There is no folder of segments {whole}.")
+            found += segments_in(whole.resolve())
+            roots.add(_parent(whole))
+        elif not found:
+            raise click.UsageError("Name a segment, or give -dir SEGMENTS or -all.")
+        if len(roots) > 1:
+            raise CobnutError(f"These paths lie in different crawls: {' and '.join(sorted(map(str, roots)))}.")
+        store = store or Store.open(roots.pop(), self.overrides)
+        # The crawl's own path for each, in case its segments folder is a link to another disk.
+        own = {segment.path.resolve(): segment for segment in segments_in(store.segments_folder)}
+        return store, sorted({own.get(segment.path.resolve(), segment) for segment in found}, key=lambda s: s.name)
+
+
+def segment_at(path: Path) -> Segment:
+    segment = Segment(path.absolute())
+    if not segment.has(Sequence.FETCHLIST):
+        raise CobnutError(f"{path} is not a segment: it has no fetch list.")
+    return segment
+
+
+@contextmanager
+def workers(store: Store) -> Iterator[LocalExecutor]:
+    with closing(LocalExecutor(store.settings.runtime.workers)) as executor:
+        yield executor
+
+
+def _is_batch_id(text: str) -> bool:
+    return bool(NAME.fullmatch(text)) and not Path(text).exists()
+
+
+def _parent(path: str | Path) -> Path:
+    return Path(os.path.abspath(path)).parent.resolve()  # noqa: PTH100 (The path itself may be a link.)
