@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -71,12 +69,3 @@ def links_of(row, kind=None):
     """The links that would be followed, less SITE."""
     links = [link for link in row["outlinks"] if not link["refusal"] and kind in (None, link["kind"])]
     return [link["url"].removeprefix(SITE) for link in links]
-
-
-def zip_of(members):
-    """From a dict, or from pairs if names repeat."""
-    buffer = BytesIO()
-    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
-        for name, data in members.items() if isinstance(members, dict) else members:
-            archive.writestr(name, data)
-    return buffer.getvalue()

@@ -1,7 +1,6 @@
 import gzip
 import io
 import random
-import tarfile
 
 import pytest
 from hypothesis import given
@@ -11,20 +10,13 @@ from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.detection import detect_type, worth_downloading
 from cobnut.pipeline.settings import Settings
-from support.parsing import zip_of
+from support.archives import tar_of, zip_of
 from support.shared import SHARED, needs_shared
 
 NOISE = random.Random(1).randbytes(5000)
 PDF = b"%PDF-1.7\n" + NOISE
 DOCX = zip_of({"word/document.xml": "<w/>", "[Content_Types].xml": "<t/>"})
 MAIL = b"From: a@example.test\r\nSubject: two\r\n lines\r\nMessage-ID: <1@example.test>\r\n\r\nHello"
-
-
-def tar_of(name):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        archive.addfile(tarfile.TarInfo(name))
-    return buffer.getvalue()
 
 
 CASES = {
@@ -37,8 +29,8 @@ CASES = {
     "a zip named as Word": (zip_of({"word/a.txt": "a"}), "a.docx", None, types.ZIP),
     "Word cut short": (DOCX[:60], "a.docx", None, types.DOCX),
     "a template": (zip_of({"a": "", "mimetype": f"{types.ODT}-template"}), "a", None, types.ODT),
-    "a compressed tar": (gzip.compress(tar_of("a")), "a.tar", "application/x-tar", types.GZIP),
-    "a tar whose first name misleads": (tar_of("%PDF-1.txt"), "a", None, types.TAR),
+    "a compressed tar": (gzip.compress(tar_of({"a": b""})), "a.tar", "application/x-tar", types.GZIP),
+    "a tar whose first name misleads": (tar_of({"%PDF-1.txt": b""}), "a", None, types.TAR),
     "CSV sent as Excel": (b"a,b\n1,2\n", "a.csv", "application/vnd.ms-excel", types.CSV),
     "CSV sent as a page": (b"a,b\n1,2\n", "a.CSV", "text/html", types.CSV),
     "a page that shows Markdown": (b"<div>Read me</div>", "README.md", "text/html", types.HTML),

@@ -2,7 +2,6 @@ import gzip
 import hashlib
 import io
 import shutil
-import tarfile
 import zipfile
 
 import pytest
@@ -10,17 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cobnut.pipeline.parse.members import SEPARATOR, MemberUrls
-from support.parsing import Fetched, links_of, parsed_rows, rows_of, zip_of
+from support.archives import tar_of, zip_of
+from support.parsing import Fetched, links_of, parsed_rows, rows_of
 
 
 def tar_gz_of(members):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
-        for name, data in members.items():
-            info = tarfile.TarInfo(name)
-            info.size = len(data)
-            archive.addfile(info, io.BytesIO(data))
-    return gzip.compress(buffer.getvalue(), mtime=0)
+    return gzip.compress(tar_of(members), mtime=0)
 
 
 def statuses(rows):

@@ -8,8 +8,8 @@ import pytest
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.parse.stored import stored_bytes, stored_url
+from support.archives import zip_of
 from support.command import COBNUT, cobnut
-from support.parsing import zip_of
 
 NOTE = "caf\xe9 \x1b[2Jnote\r\n".encode("cp1252")
 PICTURE = bytes(range(256)) * 9000

@@ -2,7 +2,8 @@ import pytest
 
 from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.parse.journal import Step, read_journal, record_death
-from support.parsing import Fetched, parsed_rows, zip_of
+from support.archives import zip_of
+from support.parsing import Fetched, parsed_rows
 
 
 @pytest.fixture(scope="module")
