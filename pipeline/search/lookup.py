@@ -26,6 +26,11 @@ class Lookup:
         self._stems_of: dict[str, list[str]] = {}
         self._readings_of: dict[Phrase, list[tuple[Phrase, Mask]]] = {}
 
+    def check_budget(self) -> None:
+        # Only CPU time is fair on a busy machine, but it is slow to read.
+        if time.monotonic() > self._deadline and time.thread_time() > self._cpu_deadline:
+            raise QueryError("This query is too much work. Use fewer phrases, prefixes or fuzzy words.")
+
     def fields(self, name: str | None) -> list[Field]:
         """The named field, or all those that plain words are sought in."""
         fields = self.snapshot.fields
@@ -75,9 +80,7 @@ class Lookup:
 
     def _readings(self, phrase: Phrase, among: Integers | None) -> list[tuple[Phrase, Mask]]:
         """Each way of stemming the phrase, with the languages that stem it so."""
-        # Only CPU time is fair on a busy machine, but it is slow to read.
-        if time.monotonic() > self._deadline and time.thread_time() > self._cpu_deadline:
-            raise QueryError("This query is too much work. Use fewer phrases, prefixes or fuzzy words.")
+        self.check_budget()
         if phrase not in self._readings_of:
             readings: dict[Phrase, Mask] = defaultdict(lambda: np.zeros(len(self._languages.values), bool))
             for code, terms in enumerate(zip(*map(self._stems, phrase), strict=True)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, partial, reduce
 from itertools import pairwise
 from typing import Literal
 
@@ -47,7 +47,8 @@ def spans(analyzer: Analyzer, text: str) -> Iterator[tuple[str, int, int]]:
 
 class Matcher:
     def __init__(self, lookup: Lookup, query: And) -> None:
-        self._lookup, self._query = lookup, query
+        self.lookup, self._query = lookup, query
+        self.site_word = cache(partial(SiteWord.of, lookup))
         self._snapshot = lookup.snapshot
         self._analyzer = lookup.snapshot.analyzer
         self.hints: list[str] = []
@@ -66,6 +67,7 @@ class Matcher:
 
     def _mask(self, clause: Clause, match: Match) -> Mask | None:
         """None for a clause without a word in it, such as a lone dash."""
+        self.lookup.check_budget()
         match clause:
             case Words():
                 return self._words(clause, match)
@@ -99,7 +101,7 @@ class Matcher:
         """Beside another word, the name of a site matches all of that site."""
         masks = [self._mask(each, match) for each in clauses]
         words = [self._lone_word(each) for each in clauses] if match == "all" and len(clauses) > 1 else []
-        named = {n: SiteWord.of(self._lookup, word.word).is_name for n, word in enumerate(words) if word}
+        named = {n: self.site_word(word.word).is_name for n, word in enumerate(words) if word}
         if sum(sites.any() for sites in named.values()) < sum(map(self._has_words, clauses)):
             for n, sites in named.items():
                 masks[n] = _combined(np.logical_or, [masks[n], sites[self._snapshot.attribute("site").codes]])
@@ -111,16 +113,17 @@ class Matcher:
         return any(self._analyzed[words] and not (anywhere and words.field) for words in wanted)
 
     def _lone_word(self, clause: Clause) -> Sought | None:
-        is_lone = isinstance(clause, Words) and clause.form == "plain" and len(self._analyzed[clause]) == 1
-        return self._analyzed[clause][0] if isinstance(clause, Words) and is_lone else None
+        if isinstance(clause, Words) and clause.form == "plain" and len(self._analyzed[clause]) == 1:
+            return self._analyzed[clause][0]
+        return None
 
     def _words(self, words: Words, match: Match) -> Mask | None:
-        analyzed, fields = self._analyzed[words], self._lookup.fields(words.field)
+        analyzed, fields = self._analyzed[words], self.lookup.fields(words.field)
         literal = tuple(word.word for word in analyzed if word.is_literal)
         runs = self._runs(words.text, literal) if words.form == "plain" else [literal]
-        masks = [self._lookup.having([run], fields) for run in runs if run]
+        masks = [self.lookup.having([run], fields) for run in runs if run]
         masks += [
-            self._lookup.having([(variant,) for variant, _ in word.variants], fields)
+            self.lookup.having([(variant,) for variant, _ in word.variants], fields)
             for word in analyzed
             if not word.is_literal
         ]
@@ -143,6 +146,7 @@ class Matcher:
         return sought
 
     def _variants(self, word: str, words: Words) -> tuple[tuple[str, float], ...]:
+        self.lookup.check_budget()
         lexicon = self._snapshot.lexicon
         if words.form == "prefix":
             found = [(each, 1.0) for each in lexicon.starting_with(word, MAX_VARIANTS + 1)]

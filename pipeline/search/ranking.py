@@ -11,10 +11,9 @@ import numpy as np
 from cobnut.pipeline.index.analysis import MAX_NAME_WORDS
 from cobnut.pipeline.index.arrays import NONE
 from cobnut.pipeline.index.interfaces import Integers
-from cobnut.pipeline.search.lookup import Lookup, Phrase
-from cobnut.pipeline.search.matching import Sought
+from cobnut.pipeline.search.lookup import Phrase
+from cobnut.pipeline.search.matching import Matcher, Sought
 from cobnut.pipeline.search.results import ScorePart
-from cobnut.pipeline.search.sites import SiteWord
 from cobnut.pipeline.search.snapshot import Field, Floats, Mask
 
 K1 = 1.5
@@ -44,14 +43,15 @@ class _Part:
 
 
 class Ranking:
-    def __init__(self, lookup: Lookup, sought: list[Sought], matching: Mask) -> None:
-        self._lookup, self._snapshot = lookup, lookup.snapshot
+    def __init__(self, matcher: Matcher, matching: Mask) -> None:
+        self._lookup, self._snapshot, self._site_word = matcher.lookup, matcher.lookup.snapshot, matcher.site_word
         self._sites = self._snapshot.attribute("site").codes
         self.content: dict[Sought, float] = {}
         """The words that carry the query's meaning, with their inverse document frequencies."""
         self._telling: dict[Sought, Floats] = {}
         """The same for each site, less what the word says only of the site."""
 
+        sought = matcher.sought
         words = [word for word in sought if not word.is_stop_word] or sought
         self._parts = [self._bm25(word) for word in dict.fromkeys(words)]
         if words:
@@ -90,7 +90,7 @@ class Ranking:
         idf = self.content[word] = math.log(1 + (size - present + 0.5) / (present + 0.5))
 
         # Every page of a site that is about the word gets that much of the full score, and earns the rest.
-        topic = SiteWord.of(self._lookup, word.word).topicality
+        topic = self._site_word(word.word).topicality
         self._telling[word] = idf * (1 - topic)
         earned = (K1 + 1) * _saturated(frequency) + SUMMARY_WEIGHT * _saturated(summary, _SUMMARY_K)
         scores = (idf * topic * (K1 + 1))[self._sites] + self._telling[word][self._sites] * earned
@@ -144,7 +144,7 @@ class Ranking:
         for each in self._lookup.fields(None):
             among = best if each.is_prominent else NONE
             for word in ends:
-                among = among[self._lookup.having([(word,)], [each])[among]]
+                among = among[self._lookup.having([(word,)], [each])[among]] if len(among) else NONE
             if len(among):
                 documents, counts = self._lookup.find(each, phrase, among)
                 frequency[documents] += counts * each.worth[documents]

@@ -73,19 +73,17 @@ class Searcher:
         query = _well_formed(query)
         with self._index.snapshot() as snapshot:
             try:
-                lookup, matcher = self._read(snapshot, query)
+                matcher = self._matcher(_lookup(snapshot), query)
                 matching, fell_back = _matching(matcher, match)
-                ranking = Ranking(lookup, matcher.sought, matching)
-                did_you_mean = corrected(lookup, query, list(ranking.content))
+                ranking = Ranking(matcher, matching)
+                did_you_mean = corrected(matcher.lookup, query, list(ranking.content))
             except QueryError as error:
                 return Results(query, hints=[str(error)])
-            facets, sites = (
-                Facets(snapshot, {"site": site, "type": content_type, "lang": language}),
-                snapshot.attribute("site"),
-            )
+            facets = Facets(snapshot, {"site": site, "type": content_type, "lang": language})
+            sites = snapshot.attribute("site")
             found = ordered(snapshot, facets.narrowed(matching), ranking.scores, sort)
             listed, left_out = grouped(sites, found, per_site)
-            snippets = Snippets(lookup, ranking.content)
+            snippets = Snippets(matcher.lookup, ranking.content)
             return Results(
                 query=query,
                 total=len(found),
@@ -102,18 +100,13 @@ class Searcher:
 
     def suggest(self, typed: str, limit: int = 8) -> list[str]:
         """Whole queries that complete the last word typed, and that have hits."""
-        typed = _well_formed(typed)
+        totals: dict[str, int] = {}
         with self._index.snapshot() as snapshot, suppress(QueryError):
-            lookup, _ = self._read(snapshot, typed)
-            words = list(spans(snapshot.analyzer, typed))
-            if words and words[-1][2] == len(typed):
-                last, start, _ = words[-1]
-                within = np.ones(snapshot.size, bool)
-                with suppress(QueryError):  # There is no word before the last.
-                    within = Matcher(lookup, parse(typed[:start], self._translators)).matching("all")
-                found = completions(lookup, snapshot.analyzer.fold(last), within, limit)
-                return [typed[:start] + word for word in found]
-        return []
+            lookup = _lookup(snapshot)
+            for query in completions(snapshot, _well_formed(typed)):
+                if len(totals) < limit and (total := int(self._matcher(lookup, query).matching("all").sum())):
+                    totals[query] = total
+        return sorted(totals, key=lambda query: -totals[query])
 
     def page(self, url: str) -> StoredPage | None:
         """A document's cached text and incoming anchors, or None if the index does not have it."""
@@ -124,18 +117,21 @@ class Searcher:
     def explain(self, query: str, url: str, *, match: Match = "all") -> Explanation | None:
         """How a hit's score comes about, or None if the query does not find that URL."""
         with self._index.snapshot() as snapshot, suppress(QueryError):
-            lookup, matcher = self._read(snapshot, _well_formed(query))
+            matcher = self._matcher(_lookup(snapshot), _well_formed(query))
             number, (matching, _) = snapshot.number_of(url), _matching(matcher, match)
             if number is not None and matching[number]:
-                ranking = Ranking(lookup, matcher.sought, matching)
+                ranking = Ranking(matcher, matching)
                 return Explanation(url, float(ranking.scores[number]), ranking.explain(number))
         return None
 
-    def _read(self, snapshot: Snapshot, query: str) -> tuple[Lookup, Matcher]:
-        if not snapshot.size:
-            raise QueryError("The index is empty. `cobnut status` tells what became of the pages.")
-        lookup = Lookup(snapshot)
-        return lookup, Matcher(lookup, parse(query, self._translators))
+    def _matcher(self, lookup: Lookup, query: str) -> Matcher:
+        return Matcher(lookup, parse(query, self._translators))
+
+
+def _lookup(snapshot: Snapshot) -> Lookup:
+    if not snapshot.size:
+        raise QueryError("The index is empty. `cobnut status` tells what became of the pages.")
+    return Lookup(snapshot)
 
 
 def _matching(matcher: Matcher, match: Match) -> tuple[Mask, bool]:

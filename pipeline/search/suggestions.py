@@ -1,11 +1,11 @@
-"""Words that the user may have meant, or may be about to type. Only words that lead to a hit are offered."""
+"""Words that the user may have meant, or may be about to type."""
 
 import re
 
 from cobnut.pipeline.search.lexicon import usual_edits
 from cobnut.pipeline.search.lookup import Lookup
-from cobnut.pipeline.search.matching import Sought
-from cobnut.pipeline.search.snapshot import Mask
+from cobnut.pipeline.search.matching import Sought, spans
+from cobnut.pipeline.search.snapshot import Snapshot
 
 _CANDIDATES = 5
 _COMPLETIONS_TRIED = 30
@@ -23,18 +23,18 @@ def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
     return result if result != query else None
 
 
-def completions(lookup: Lookup, prefix: str, within: Mask, limit: int) -> list[str]:
-    """Words that start with the prefix, by the number of documents `within` that have them."""
-    snapshot = lookup.snapshot
-    words = snapshot.lexicon.starting_with(prefix, _COMPLETIONS_TRIED)
-    commonest: dict[str, str] = {}  # Words with one stem find the same pages.
-    for word, stem in zip(words, snapshot.analyzer.stem(words, snapshot.language), strict=True):
-        commonest.setdefault(stem, word)
-    counts: dict[str, int] = {}
-    for word in commonest.values():
-        if len(counts) < limit and (hits := lookup.having([(word,)], lookup.fields(None)) & within).any():
-            counts[word] = int(hits.sum())
-    return sorted(counts, key=lambda word: -counts[word])
+def completions(snapshot: Snapshot, typed: str) -> list[str]:
+    """The text with each likely end to its last word, the commonest first."""
+    analyzer = snapshot.analyzer
+    typed_words = list(spans(analyzer, typed))
+    if not typed_words or typed_words[-1][2] != len(typed):
+        return []
+    last, start, _ = typed_words[-1]
+    words = snapshot.lexicon.starting_with(analyzer.fold(last), _COMPLETIONS_TRIED)
+    by_stem: dict[str, str] = {}  # Words with one stem find the same pages.
+    for word, stem in zip(words, analyzer.stem(words, snapshot.language), strict=True):
+        by_stem.setdefault(stem, word)
+    return [typed[:start] + word for word in by_stem.values() if not analyzer.is_stop_word(word)]
 
 
 def _nearest(lookup: Lookup, word: Sought) -> str | None:

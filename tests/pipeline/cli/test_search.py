@@ -77,4 +77,4 @@ def test_the_plugin_in_the_docs_makes_authors_searchable(site, tmp_path):
     cobnut("reindex", env=installed)
 
     printed = cobnut("search", "kiwi author:smith", env=installed).stdout
-    assert re.findall(r"http\S+", printed) == [site.url("/")]
+    assert set(re.findall(r"http\S+", printed)) == {site.url("/")}

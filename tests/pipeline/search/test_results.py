@@ -128,6 +128,7 @@ def test_spelling_and_suggestions_offer_whole_words_that_have_hits(crawl):
     assert searcher.search("qqqqqq").did_you_mean is None
     assert searcher.suggest("Repl") == ["replication", "replace"]
     assert searcher.suggest("replace sl") == ["replace slowly"]
+    assert searcher.suggest("title:repl") == searcher.suggest("repl ") == []
 
 
 def test_an_explanation_adds_up_to_the_score(crawl):
