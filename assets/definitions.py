@@ -1,16 +1,24 @@
-"""The code location. It works on the crawl that COBNUT_DIR names."""
+"""The code location. `defs` works on the crawl that COBNUT_DIR names."""
 
-import os
 from pathlib import Path
 
 import dagster as dg
 
-from cobnut.assets.jobs import ASSETS, crawl_round, process_segment
-from cobnut.assets.resources import CrawlResource
-from cobnut.pipeline.cli.options import DEFAULT_DIR
+from cobnut.assets import jobs, sensors
+from cobnut.assets.resources import CrawlResource, default_directory
 
-defs = dg.Definitions(
-    assets=ASSETS,
-    jobs=[process_segment, crawl_round],
-    resources={"crawl": CrawlResource(directory=str(Path(os.environ.get("COBNUT_DIR") or DEFAULT_DIR).resolve()))},
-)
+
+def crawl_definitions(directory: Path | str) -> dg.Definitions:
+    """All the assets, checks, jobs, sensors and the schedule, on the crawl in `directory`."""
+    return dg.Definitions(
+        assets=jobs.ASSETS,
+        asset_checks=jobs.CHECKS,
+        jobs=[jobs.inject_seeds, jobs.crawl_round, jobs.process_segment, jobs.finish_crawl, jobs.refresh_crawl],
+        sensors=[sensors.seed_files, sensors.urls_due, sensors.segments_unfinished],
+        schedules=[sensors.nightly_refresh],
+        resources={"crawl": CrawlResource(directory=str(Path(directory).expanduser().resolve()))},
+        executor=jobs.EXECUTOR,
+    )
+
+
+defs = crawl_definitions(default_directory())

@@ -1,34 +1,44 @@
-"""The two jobs, and the way to run a segment's job from within a process."""
+"""The jobs, and the way to run a segment's job from within a process."""
 
 from datetime import UTC, datetime
 
 import dagster as dg
 
-from cobnut.assets import crawldb, index, segment
-from cobnut.assets.crawldb import SeedConfig
+from cobnut.assets import checks, crawldb, index, segment
+from cobnut.assets.config import FinishConfig, RefreshConfig, RoundConfig
+from cobnut.assets.failures import plain_failures
 from cobnut.assets.partitions import sync_partitions
+from cobnut.assets.runs import LOCK_TAG, Lock, crawl_tags
 from cobnut.pipeline import cycle
 from cobnut.pipeline.crawl import Crawl
+from cobnut.pipeline.crawldb.recrawl import bring_forward
 from cobnut.pipeline.storage.segment import Segment
 
 ASSETS = [a for a in dg.load_assets_from_modules([crawldb, segment, index]) if isinstance(a, dg.AssetsDefinition)]
+CHECKS = dg.load_asset_checks_from_modules([checks])
 
 # Stages bring their own worker processes. Dagster's would pay for their imports at every step.
+EXECUTOR = dg.in_process_executor
+
+inject_seeds = dg.define_asset_job(
+    "inject_seeds", [crawldb.crawldb], executor_def=EXECUTOR, description="Adds the seeds in its config to the crawl."
+)
 process_segment = dg.define_asset_job(
     "process_segment",
-    selection=dg.AssetSelection.assets(*ASSETS) - dg.AssetSelection.assets(crawldb.crawldb),
-    executor_def=dg.in_process_executor,
+    dg.AssetSelection.assets(*ASSETS) - dg.AssetSelection.assets(crawldb.crawldb),
+    executor_def=EXECUTOR,
     description="Takes one segment from its fetch list to the index.",
 )
 
 
 class SegmentRunner:
-    """Runs `process_segment` here and now, on an open crawl, and records the run in `instance`."""
+    """Runs `process_segment` here and now, on an open crawl whose lock the caller holds."""
 
     def __init__(self, crawl: Crawl, instance: dg.DagsterInstance, *, no_clean: bool, tags: dict[str, str]) -> None:
-        definitions = dg.Definitions(ASSETS, jobs=[process_segment], resources={"crawl": crawl})
+        definitions = dg.Definitions(ASSETS, asset_checks=CHECKS, jobs=[process_segment], resources={"crawl": crawl})
         self._job = definitions.resolve_job_def(process_segment.name)
-        self._crawl, self._instance, self._tags = crawl, instance, tags
+        self._crawl, self._instance = crawl, instance
+        self._tags = tags | crawl_tags(crawl.store) | {LOCK_TAG: Lock.BORROWED}
         self._config = {
             "ops": {segment.split.op.name: {"config": {"noClean": no_clean}}},
             "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
@@ -39,27 +49,55 @@ class SegmentRunner:
         self._job.execute_in_process(self._config, self._instance, partition_key=segment.name, tags=self._tags)
 
 
-class RoundConfig(SeedConfig, segment.SplitConfig):
-    pass
-
-
 @dg.op
 def run_round(context: dg.OpExecutionContext, config: RoundConfig, crawl: dg.ResourceParam[Crawl]) -> None:
     """A run cannot give itself a partition, so this one generates the segment and starts a second run for it."""
-    with crawl.store.exclusive():
-        if config.seeds or config.seed_file:
-            report = crawl.inject(config.seeds, seed_file=config.seed_file)
-            context.log_event(dg.AssetMaterialization(crawldb.crawldb.key, metadata=vars(report)))
+    if config.seeds or config.seed_files:
+        injected = crawldb.inject_given(config, crawl)
+        context.log_event(dg.AssetMaterialization(crawldb.crawldb.key, metadata=injected.metadata))
+    with plain_failures():
         if due := next(cycle.due_segments(crawl.store, crawl.executor, due_by=datetime.now(UTC)), None):
+            context.log.info("Segment %s is processed in a run of its own.", due.name)
             tags = {"cobnut/started_by": context.run.run_id}
             SegmentRunner(crawl, context.instance, no_clean=config.noClean, tags=tags)(due)
         else:
             context.log.info("Nothing is due.")
-        cycle.finish(crawl.store, crawl.executor)
-        sync_partitions(context.instance, crawl.store)
+        _finish(context, crawl)
 
 
-@dg.job(executor_def=dg.in_process_executor)
+@dg.op
+def finish(context: dg.OpExecutionContext, config: FinishConfig, crawl: dg.ResourceParam[Crawl]) -> None:
+    with plain_failures():
+        _finish(context, crawl, confirm_gone=config.confirm_gone)
+
+
+@dg.op
+def refresh(context: dg.OpExecutionContext, config: RefreshConfig, crawl: dg.ResourceParam[Crawl]) -> None:
+    with plain_failures():
+        bring_forward(crawl.store, now=datetime.now(UTC), refresh=config.everything, add_days=config.add_days)
+        _finish(context, crawl)
+
+
+def _finish(context: dg.OpExecutionContext, crawl: Crawl, *, confirm_gone: bool = False) -> None:
+    cycle.finish(crawl.store, crawl.executor, confirm_gone=confirm_gone)
+    sync_partitions(context.instance, crawl.store)
+    status = crawl.status()
+    context.add_output_metadata({"documents": status.documents, "segments": status.segments, "due": status.due})
+
+
+@dg.job(executor_def=EXECUTOR)
 def crawl_round() -> None:
     """Injects any seeds in its config, and then crawls one round."""
     run_round()
+
+
+@dg.job(executor_def=EXECUTOR)
+def finish_crawl() -> None:
+    """Brings the index fully in line with the crawldb, anchors included, and prunes old segments."""
+    finish()
+
+
+@dg.job(executor_def=EXECUTOR)
+def refresh_crawl() -> None:
+    """Makes folders and passing failures due again, and prunes old segments. The next rounds do the fetching."""
+    refresh()

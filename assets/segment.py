@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 import dagster as dg
 
+from cobnut.assets.config import SplitConfig
 from cobnut.assets.metadata import materialized
-from cobnut.assets.partitions import segments
-from cobnut.assets.resources import segment_of
+from cobnut.assets.partitions import segments, working_on
+from cobnut.assets.summaries import fetch_summary, parse_summary
 from cobnut.pipeline.crawl import Crawl
+from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.fetch import stage as fetch_stage
-from cobnut.pipeline.parse.stage import parse_unsorted, sort_parsed, split_parsed
-from cobnut.pipeline.storage.segment import Sequence
+from cobnut.pipeline.parse.stage import ParseReport, parse_unsorted, sort_parsed, split_parsed
+from cobnut.pipeline.storage.segment import Segment, Sequence
 
 _FETCHED = {
     Sequence.CONTENT: "The bytes and headers of each fetched file.",
@@ -29,38 +31,51 @@ def _specs(sequences: dict[Sequence, str], deps: list[str]) -> list[dg.AssetSpec
     ]
 
 
-class SplitConfig(dg.Config):
-    noClean: bool = False  # noqa: N815 (Nutch's name.)
-    """Keep parser.unsorted and parser.sorted."""
-
-
 @dg.multi_asset(partitions_def=segments, specs=_specs(_FETCHED, ["fetchlist"]), group_name="fetch")
 def fetch(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl]) -> Iterator[dg.MaterializeResult[None]]:
-    segment = segment_of(context, crawl)
-    report = fetch_stage.fetch(crawl.store, segment, crawl.executor)
+    with working_on(context, crawl.store) as segment:
+        report = fetch_stage.fetch(crawl.store, segment, crawl.executor)
+        summary = fetch_summary(crawl.store, segment)
     for sequence in _FETCHED:
-        yield materialized(report, segment.folder(sequence), sequence.value)
+        yield materialized(report, segment.folder(sequence), sequence.value, **summary)
 
 
 @dg.asset(partitions_def=segments, deps=["content"], group_name="parse", kinds={"parquet"})
 def parser_unsorted(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.MaterializeResult[None]:
     """Parse results in the order in which they were finished. Removed after the split, unless noClean is set."""
-    segment = segment_of(context, crawl)
-    return materialized(parse_unsorted(crawl.store, segment, crawl.executor), segment.folder(Sequence.PARSER_UNSORTED))
+    with working_on(context, crawl.store) as segment:
+        report = parse_unsorted(crawl.store, segment, crawl.executor)
+        return _intermediate(context, segment, Sequence.PARSER_UNSORTED, report)
 
 
-@dg.asset(partitions_def=segments, deps=[parser_unsorted], group_name="parse", kinds={"duckdb", "parquet"})
+@dg.asset(partitions_def=segments, deps=[parser_unsorted], group_name="parse", kinds={"parquet"})
 def parser_sorted(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.MaterializeResult[None]:
     """Parse results in entry order. Removed after the split, unless noClean is set."""
-    segment = segment_of(context, crawl)
-    return materialized(sort_parsed(crawl.store, segment), segment.folder(Sequence.PARSER_SORTED))
+    with working_on(context, crawl.store) as segment:
+        return _intermediate(context, segment, Sequence.PARSER_SORTED, sort_parsed(crawl.store, segment))
 
 
 @dg.multi_asset(partitions_def=segments, specs=_specs(_PARSED, ["parser_sorted", "fetcher_output"]), group_name="parse")
 def split(
     context: dg.AssetExecutionContext, config: SplitConfig, crawl: dg.ResourceParam[Crawl]
 ) -> Iterator[dg.MaterializeResult[None]]:
-    segment = segment_of(context, crawl)
-    report = split_parsed(crawl.store, segment, keep_intermediates=config.noClean)
+    with working_on(context, crawl.store) as segment:
+        report = split_parsed(crawl.store, segment, keep_intermediates=config.noClean)
+        summary = parse_summary(crawl.store, segment)
     for sequence in _PARSED:
-        yield materialized(report, segment.folder(sequence), sequence.value)
+        yield materialized(report, segment.folder(sequence), sequence.value, **summary)
+
+
+def _intermediate(
+    context: dg.AssetExecutionContext, segment: Segment, sequence: Sequence, report: ParseReport
+) -> dg.MaterializeResult[None]:
+    """A run that goes on to the split needs no cleaned intermediate. One that asks for nothing else cannot succeed."""
+    if segment.has(sequence):
+        return materialized(report, segment.folder(sequence))
+    note = (
+        f"The {sequence} of segment {segment.name} was cleaned. To rebuild it, run process_segment on this partition "
+        "with `force: true` for parser_unsorted and `noClean: true` for split."
+    )
+    if not context.job_def.has_node_named(split.op.name):
+        raise CobnutError(note)
+    return materialized(report, segment.folder(sequence), note=note)

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import socket
 import sys
 from pathlib import Path
 
@@ -11,26 +12,50 @@ from cobnut.pipeline.cli.options import crawl_options
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.store import Store
 
+_HOST = "127.0.0.1"
+_WORKSPACE = Path(__file__).parents[1] / "workspace.yaml"
+
 
 @click.command()
-@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", default=3000, show_default=True)
 @click.option("--env", "print_env", is_flag=True, help="Only print the variables that Dagster's own commands need.")
 @crawl_options
 def ui(port: int, print_env: bool, directory: Path, overrides: dict[str, str]) -> None:
-    """Start Dagster's web server and daemon on the crawl."""
-    from cobnut.assets.instance import dagster_home, open_instance
-    from cobnut.assets.partitions import sync_partitions
-
+    """Start Dagster's web server and daemon on the crawl, which is made if need be."""
     if overrides:
         raise CobnutError("Dagster's runs take their settings from the crawl's cobnut.toml, so put them there.")
-    store = Store.open(directory, create=True)
-    with open_instance(store) as instance:
-        sync_partitions(instance, store)
-    variables = {"DAGSTER_HOME": str(dagster_home(store)), "COBNUT_DIR": str(store.root)}
+    if not print_env:
+        _require_free(port)
+    variables = _prepare(Store.open(directory, create=True))
     if print_env:
         click.echo("\n".join(f"export {name}={shlex.quote(value)}" for name, value in variables.items()))
         return
-    click.echo(f"Dagster will be at http://127.0.0.1:{port}/ in a moment. Ctrl-C stops it.", err=True)
-    location = ["--module-name", "cobnut.assets.definitions"]
-    command = [sys.executable, "-P", "-m", "dagster", "dev", *location, "--host", "127.0.0.1", "--port", str(port)]
-    os.execve(sys.executable, command, {**os.environ, **variables, "DAGSTER_DISABLE_TELEMETRY": "1"})
+    click.echo(f"Dagster will be at http://{_HOST}:{port}/ in a moment. Ctrl-C stops it.", err=True)
+    options = ["--workspace", str(_WORKSPACE), "--host", _HOST, "--port", str(port), "--log-level", "warning"]
+    os.execve(
+        sys.executable, [sys.executable, "-P", "-W", "ignore", "-m", "dagster", "dev", *options], os.environ | variables
+    )
+
+
+def _prepare(store: Store) -> dict[str, str]:
+    """Bring the crawl's instance up to date, and return the variables that lead Dagster to both."""
+    from cobnut.assets.instance import dagster_home, open_instance
+    from cobnut.assets.partitions import sync_partitions
+
+    with open_instance(store) as instance:
+        sync_partitions(instance, store)
+    return {
+        "COBNUT_DIR": str(store.root),
+        "COBNUT_WORKSPACE": str(_WORKSPACE),
+        "DAGSTER_HOME": str(dagster_home(store)),
+        "DAGSTER_DISABLE_TELEMETRY": "1",  # For a DAGSTER_HOME of the user's own.
+    }
+
+
+def _require_free(port: int) -> None:
+    try:
+        socket.create_server((_HOST, port)).close()
+    except OSError as error:
+        raise CobnutError(
+            f"Port {port} cannot be used: {os.strerror(error.errno or 0)}. Choose another with --port."
+        ) from None

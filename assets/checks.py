@@ -1,0 +1,84 @@
+"""Asset checks. In a segment's run they look at that segment, and on their own at the newest one that is parsed."""
+
+from collections import Counter
+from pathlib import Path
+
+import dagster as dg
+import pyarrow as pa
+
+from cobnut.assets.failures import plain_failures
+from cobnut.assets.metadata import table
+from cobnut.assets.partitions import named_segment
+from cobnut.assets.summaries import SQL
+from cobnut.pipeline.crawl import Crawl
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.fetch.chunks import read_outputs
+from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.index.manifest import MANIFEST, PIECES, Manifest
+from cobnut.pipeline.index.piece import Piece, read_table
+from cobnut.pipeline.storage.catalogue import segments_on_disk
+from cobnut.pipeline.storage.segment import Segment, Sequence
+from cobnut.pipeline.storage.store import Store
+
+MAX_ERROR_RATE = 0.25
+FEW_ERRORS = 5  # The last rounds of a crawl are small, and there a stray error is a large share.
+
+_PARALLEL = (Sequence.CONTENT, Sequence.FETCHER_OUTPUT, Sequence.FETCHER, Sequence.PARSE_DATA, Sequence.PARSE_TEXT)
+_KEY = pa.schema([("url", pa.string()), ("md5", pa.string())])
+
+
+@dg.asset_check(asset="fetcher_output")
+def error_rate_is_sane(context: dg.AssetCheckExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.AssetCheckResult:
+    """Warns if requests went unanswered or were denied: all of them, or over a quarter and more than five."""
+    with plain_failures():
+        segment = _segment(context, crawl.store)
+        segment.require_fetched()
+        statuses = Counter(read_outputs(segment.parts(Sequence.FETCHER_OUTPUT), ["status"])["status"].to_pylist())
+    errors = statuses[FetchStatus.RETRY] + statuses[FetchStatus.DENIED]
+    rate = errors / max(1, statuses.total())
+    return dg.AssetCheckResult(
+        passed=rate <= MAX_ERROR_RATE or (errors <= FEW_ERRORS and rate < 1),
+        severity=dg.AssetCheckSeverity.WARN,
+        metadata={"segment": segment.name, "errors": errors, "error_rate": round(rate, 3)},
+    )
+
+
+@dg.asset_check(asset="parse_data", blocking=True)
+def sequences_line_up(context: dg.AssetCheckExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.AssetCheckResult:
+    """The parallel sequences have the same entries, each once. If not, the segment is kept out of the crawldb."""
+    with plain_failures(), crawl.store.scratch() as database:
+        segment = _segment(context, crawl.store)
+        segment.require_parsed()
+        for sequence in _PARALLEL:
+            if not segment.parts(sequence):
+                raise CobnutError(f"Segment {segment.name} has lost its {sequence}.")
+            database.view_parts(sequence, [segment.folder(sequence)])
+        faults = database.rows(SQL / "misaligned.sql")
+    return dg.AssetCheckResult(passed=not faults, metadata={"segment": segment.name, "faults": table(faults)})
+
+
+@dg.asset_check(asset="index")
+def index_agrees_with_crawldb(crawl: dg.ResourceParam[Crawl]) -> dg.AssetCheckResult:
+    """The index has the current version of every searchable document, and nothing else."""
+    with plain_failures(), crawl.store.reading() as database:
+        database.connection.register("indexed", _indexed(crawl.store.index_folder))
+        [counts] = database.rows(SQL / "index_differences.sql")
+    return dg.AssetCheckResult(passed=not counts["missing"] and not counts["outdated"], metadata=counts)
+
+
+def _segment(context: dg.AssetCheckExecutionContext, store: Store) -> Segment:
+    if context.has_partition_key:
+        return named_segment(store, context.partition_key)
+    for segment in reversed(segments_on_disk(store)):
+        if segment.is_parsed:
+            return segment
+    raise CobnutError("There is no parsed segment to check.")
+
+
+def _indexed(folder: Path) -> pa.Table:
+    """The documents that a searcher would see."""
+    if not (folder / MANIFEST).exists():
+        return _KEY.empty_table()
+    manifest = Manifest.read(folder)
+    held = [Piece(folder / PIECES / name).table.select(_KEY.names) for name in manifest.pieces]
+    return pa.concat_tables([_KEY.empty_table(), *held]).take(read_table(folder / manifest.live)["slot"])

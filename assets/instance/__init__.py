@@ -1,0 +1,77 @@
+"""Where a crawl's runs are recorded."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+import dagster as dg
+import yaml
+from dagster._core.instance import InstanceRef
+from dagster._serdes import ConfigurableClassData
+
+from cobnut.assets.resources import default_directory
+from cobnut.assets.runs import BACKFILL_TAG, close_abandoned_runs
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.storage.files import written_aside
+from cobnut.pipeline.storage.store import Store
+
+__all__ = ["CheckoutInstance", "CrawlInstance", "close_abandoned_runs", "dagster_home", "open_instance"]
+
+_CONFIG = Path(__file__).with_name("dagster.yaml")
+
+
+class CrawlInstance(dg.DagsterInstance):
+    """Defaults that suit a crawl. In dagster.yaml they would need an absolute path, which a moved crawl would lose."""
+
+    @classmethod
+    def config_schema(cls) -> Mapping[str, dg.Field]:
+        return {}
+
+    @staticmethod
+    def config_defaults(base_dir: str) -> Mapping[str, ConfigurableClassData | None]:
+        limits = [{"key": BACKFILL_TAG, "limit": 1}]
+        return {
+            **InstanceRef.config_defaults(base_dir),
+            "storage": _configured(f"{__name__}.storage", "Storage", base_dir=base_dir),
+            "run_coordinator": _configured(f"{__name__}.coordinator", "RunCoordinator", tag_concurrency_limits=limits),
+            # Capturing a step's output would take the terminal from the live progress line.
+            "compute_logs": _configured("dagster._core.storage.noop_compute_log_manager", "NoOpComputeLogManager"),
+        }
+
+
+class CheckoutInstance(CrawlInstance):
+    """Gives `dagster dev` the default crawl's records, in place of a temporary folder."""
+
+    @staticmethod
+    def config_defaults(base_dir: str) -> Mapping[str, ConfigurableClassData | None]:
+        return CrawlInstance.config_defaults(str(dagster_home(Store.open(default_directory(), create=True))))
+
+
+def dagster_home(store: Store) -> Path:
+    """DAGSTER_HOME, or else the crawl's own instance, which is made on first use."""
+    if named := os.environ.get("DAGSTER_HOME"):
+        if not Path(named).expanduser().is_dir():
+            raise CobnutError(f"DAGSTER_HOME names {named}, which is not a folder.")
+        return Path(named).expanduser().resolve()
+    home = store.root / "dagster"
+    if not home.exists():
+        with store.exclusive():
+            if not home.exists():
+                _create(home)
+    return home
+
+
+def open_instance(store: Store) -> dg.DagsterInstance:
+    return dg.DagsterInstance.from_config(str(dagster_home(store)))
+
+
+def _create(home: Path) -> None:
+    # Dagster cannot open an instance whose creation was cut short.
+    with written_aside(home) as draft:
+        draft.mkdir()
+        (draft / _CONFIG.name).write_bytes(_CONFIG.read_bytes())
+        dg.DagsterInstance.from_config(str(draft)).dispose()
+
+
+def _configured(module: str, name: str, **config: object) -> ConfigurableClassData:
+    return ConfigurableClassData(module, name, yaml.safe_dump(config))

@@ -1,0 +1,13 @@
+WITH
+types AS (SELECT content_type, count(*) AS files FROM parse_data GROUP BY ALL ORDER BY files DESC, content_type LIMIT 10),
+errors AS (
+    SELECT status, reason, count(*) AS files, min(url) AS example
+    FROM parse_data
+    WHERE status NOT IN ('success', 'unchanged')
+    GROUP BY ALL
+    ORDER BY files DESC, status, reason
+    LIMIT 10
+)
+SELECT
+    (SELECT list(types ORDER BY files DESC, content_type) FROM types) AS types,
+    (SELECT list(errors ORDER BY files DESC, status, reason) FROM errors) AS errors;
