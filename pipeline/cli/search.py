@@ -40,12 +40,17 @@ def search(
     and site:, url:, title:, type:, lang: and date:[2024-01 TO 2024-06].
     Put -- before a query that starts with a dash.
     """
-    searcher = Searcher(directory, read_settings(directory.expanduser() / "cobnut.toml").changed(overrides))
+    searcher = open_searcher(directory, overrides)
     results = searcher.search(" ".join(query), limit, offset=offset, match=match, per_site=per_site, sort=sort)
     if as_json:
         echo_json(to_json(results))
     else:
         echo_results(results, offset=offset)
+
+
+def open_searcher(directory: Path, overrides: dict[str, str]) -> Searcher:
+    """Under the crawl's settings if the folder has any, and without opening its crawldb."""
+    return Searcher(directory, read_settings(directory.expanduser() / "cobnut.toml").changed(overrides))
 
 
 def echo_results(results: Results, *, offset: int = 0) -> None:

@@ -21,7 +21,7 @@ _MAX_DEAD_SHARE = 0.25
 
 
 class Holdings:
-    """A document is known by its URL and MD5 alone, since its place in the segments may change."""
+    """A document is known by its URL and revision alone, since its place in the segments may change."""
 
     def __init__(self, wanted: pa.Table, pieces: Iterable[Piece]) -> None:
         # A kill can leave two copies of a document. The larger piece wins, so that the leftovers go.
@@ -61,4 +61,4 @@ class Holdings:
 
 
 def _keys(table: pa.Table) -> pa.ChunkedArray:
-    return pc.binary_join_element_wise(table["url"], table["md5"], " ")
+    return pc.binary_join_element_wise(table["url"], table["revision"], " ")

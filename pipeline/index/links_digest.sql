@@ -2,5 +2,5 @@
 SELECT concat(
     (SELECT sum(hash(from_url, to_url, anchor)) FROM resolved_links),
     ' ',
-    (SELECT sum(hash(url, md5)) FROM searchable)
+    (SELECT sum(hash(url, revision)) FROM searchable)
 );

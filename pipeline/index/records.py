@@ -9,7 +9,7 @@ import pyarrow as pa
 @dataclass(slots=True)
 class Document:
     url: str
-    md5: str = ""
+    revision: str = ""  # Changes with the content, and with the rules that it is parsed by.
     page_url: str = ""  # The fetched URL: the document's own, or its outermost archive's.
     container: str = ""
     path: str = ""
@@ -33,7 +33,7 @@ ANCHORS = pa.map_(pa.string(), pa.int64())
 PLAIN_COLUMNS = pa.schema(
     [
         ("url", pa.string()),
-        ("md5", pa.string()),
+        ("revision", pa.string()),
         ("page_url", pa.string()),
         ("container", pa.string()),
         ("path", pa.string()),

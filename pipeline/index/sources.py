@@ -69,7 +69,7 @@ class ParsedRows:
         return ParsedRows(self.segment, self.wanted.take(np.arange(start, stop)))
 
     def documents(self) -> Iterator[Document]:
-        known = self.wanted.select(["url", "md5", "page_url"]).to_pylist()
+        known = self.wanted.select(["url", "revision", "page_url"]).to_pylist()
         descriptions = self._rows(Sequence.PARSE_DATA, _DESCRIPTION)
         texts = self._rows(Sequence.PARSE_TEXT, ["text", "main_text"])
         for (place, description), (_, text) in zip(descriptions, texts, strict=True):

@@ -4,8 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
-import numpy as np
-
 from cobnut.pipeline import hooks
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.interfaces import QueryTranslator
@@ -14,7 +12,7 @@ from cobnut.pipeline.search.clauses import QueryError
 from cobnut.pipeline.search.listing import Facets, Sort, grouped, ordered
 from cobnut.pipeline.search.live import LiveIndex
 from cobnut.pipeline.search.lookup import Lookup
-from cobnut.pipeline.search.matching import Match, Matcher, spans
+from cobnut.pipeline.search.matching import Match, Matcher
 from cobnut.pipeline.search.parser import parse
 from cobnut.pipeline.search.ranking import Ranking
 from cobnut.pipeline.search.results import Explanation, Results, StoredPage

@@ -28,8 +28,9 @@ from whoosh.reading import TermNotFound
 from whoosh.util.numeric import _length_byte_cache
 from whoosh.util.numlists import GrowableArray
 
-from cobnut.pipeline.index.arrays import bounds_of, integers, runs_of
+from cobnut.pipeline.index.arrays import bounds_of, runs_of
 from cobnut.pipeline.index.interfaces import Integers, Tokens
+from cobnut.plugins.indexing.packing import joined, packed, pickled, pickled_tuple, regrouped, sizes_of
 
 _INDEX = "MAIN"
 _BLOCK_POSTINGS = 1024
@@ -59,7 +60,7 @@ def write_segment(folder: Path, fields: Mapping[str, Tokens]) -> None:
         for name, number in terms.extras["fieldmap"].items():
             if len(fields[name].ids):
                 texts, infos = _write_postings(postings, fields[name])
-                terms.extend(_join(number.to_bytes(2), texts), infos)
+                terms.extend(joined(number.to_bytes(2), texts), infos)
     terms.close()
     TOC(schema, [segment], generation=0).write(storage, _INDEX)
 
@@ -71,7 +72,7 @@ class _TermDictionary(OrderedHashWriter):  # type: ignore[misc]
 
     def extend(self, keys: pa.Array, values: pa.Array) -> None:
         """As `add` does for each pair."""
-        records = _join(_packed(">i4", _sizes(keys)), _packed(">i4", _sizes(values)), keys, values)
+        records = joined(packed(">i4", sizes_of(keys)), packed(">i4", sizes_of(values)), keys, values)
         offsets = _write(self.dbfile, records)[:-1].tolist()
         self.index.array.extend(offsets)
         for entry in zip(map(zlib.crc32, keys.to_pylist()), offsets, strict=True):
@@ -80,7 +81,7 @@ class _TermDictionary(OrderedHashWriter):  # type: ignore[misc]
 
 def _write(file: StructFile, items: pa.Array) -> Integers:
     """Returns the bounds of the items in the file."""
-    start, bounds = int(file.tell()), bounds_of(_sizes(items))
+    start, bounds = int(file.tell()), bounds_of(sizes_of(items))
     file.write(items.buffers()[2][: bounds[-1]])
     return start + bounds
 
@@ -92,11 +93,11 @@ def _write_postings(file: StructFile, tokens: Tokens) -> tuple[pa.Array, pa.Arra
     ids, order = order >> 32, order & 0xFFFFFFFF
     documents = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[order]
     postings = runs_of(ids, documents)
-    positions = _regrouped(_pickled(_gaps(order - tokens.bounds[documents], postings)), postings)
+    positions = regrouped(pickled(_gaps(order - tokens.bounds[documents], postings)), postings)
 
     # From here on, a row is one posting.
     ids, documents, counts = ids[postings[:-1]], documents[postings[:-1]].astype(np.int64), np.diff(postings)
-    values = _join(_packed(">u4", counts), b"\x80\x02](", positions, b"e.")
+    values = joined(packed(">u4", counts), b"\x80\x02](", positions, b"e.")
     terms = runs_of(ids)
     blocks = runs_of(ids, (np.arange(len(ids)) - np.repeat(terms[:-1], np.diff(terms))) // _BLOCK_POSTINGS)
     length_bytes = np.minimum(np.searchsorted(_length_byte_cache, lengths), 255)[documents]
@@ -104,35 +105,35 @@ def _write_postings(file: StructFile, tokens: Tokens) -> tuple[pa.Array, pa.Arra
     def each(runs: Integers, function: np.ufunc, column: Integers) -> Integers:
         return np.asarray(function.reduceat(column, runs[:-1]))
 
-    values = _join(pickle.BINBYTES, _packed("<u4", _sizes(values)), values)
-    columns = (_pickled(_gaps(documents, blocks)), _pickled(counts), values)
-    data = _tuple(*(_join(pickle.MARK, _regrouped(column, blocks), pickle.TUPLE) for column in columns))
-    is_large = _sizes(data) >= _WORTH_COMPRESSING_BYTES
+    values = joined(pickle.BINBYTES, packed("<u4", sizes_of(values)), values)
+    columns = (pickled(_gaps(documents, blocks)), pickled(counts), values)
+    data = pickled_tuple(*(joined(pickle.MARK, regrouped(column, blocks), pickle.TUPLE) for column in columns))
+    is_large = sizes_of(data) >= _WORTH_COMPRESSING_BYTES
     compressed = pa.array([zlib.compress(block, 1) for block in data.filter(is_large).to_pylist()], pa.large_binary())
     data = pc.replace_with_mask(data, is_large, compressed)
     about = (np.diff(blocks), documents[blocks[1:] - 1], each(blocks, np.maximum, counts), is_large.astype(np.int64))
     shortest, longest = (each(blocks, function, length_bytes) for function in (np.minimum, np.maximum))
-    body = _join(_tuple(*map(_pickled, (*about, shortest, longest))), data)
+    body = joined(pickled_tuple(*map(pickled, (*about, shortest, longest))), data)
 
     first_blocks = np.searchsorted(blocks, terms)
-    sizes = _sizes(body)
+    sizes = sizes_of(body)
     sizes[first_blocks[1:] - 1] *= -1  # The mark of a term's last block.
-    lists = _join(WHOOSH3_HEADER_MAGIC, _regrouped(_join(_packed(">i4", sizes), body), first_blocks))
+    lists = joined(WHOOSH3_HEADER_MAGIC, regrouped(joined(packed(">i4", sizes), body), first_blocks))
     extents = _write(file, lists)
 
     return (
         tokens.terms.take(ids[terms[:-1]]).cast(pa.large_binary()),
-        _join(
+        joined(
             b"\0",  # The postings are not inlined.
-            _packed(">f4", each(terms, np.add, counts)),
-            _packed(">u4", np.diff(terms)),
-            _packed("u1", each(terms, np.minimum, length_bytes)),
-            _packed("u1", each(terms, np.maximum, length_bytes)),
-            _packed(">f4", each(terms, np.maximum, counts)),
-            _packed(">u4", documents[terms[:-1]]),
-            _packed(">u4", documents[terms[1:] - 1]),
-            _packed(">i8", extents[:-1]),
-            _packed(">i4", np.diff(extents)),
+            packed(">f4", each(terms, np.add, counts)),
+            packed(">u4", np.diff(terms)),
+            packed("u1", each(terms, np.minimum, length_bytes)),
+            packed("u1", each(terms, np.maximum, length_bytes)),
+            packed(">f4", each(terms, np.maximum, counts)),
+            packed(">u4", documents[terms[:-1]]),
+            packed(">u4", documents[terms[1:] - 1]),
+            packed(">i8", extents[:-1]),
+            packed(">i4", np.diff(extents)),
         ),
     )
 
@@ -142,43 +143,6 @@ def _gaps(values: Integers, runs: Integers) -> Integers:
     gaps = np.diff(values, prepend=0)
     gaps[runs[:-1]] = values[runs[:-1]]
     return gaps
-
-
-def _pickled(values: Integers) -> pa.Array:
-    """The pickle instruction that pushes each value."""
-    widths = 2 + (values > 0xFF).view(np.int8) + 2 * (values > 0xFFFF).view(np.int8)
-    rows = np.empty((len(values), 5), np.uint8)
-    rows[:, 0] = np.frombuffer(b".." + pickle.BININT1 + pickle.BININT2 + b"." + pickle.BININT, np.uint8)[widths]
-    rows[:, 1:] = values.astype("<u4").view(np.uint8).reshape(-1, 4)
-    return _binary(bounds_of(widths), rows[np.arange(5, dtype=np.int8) < widths[:, None]])
-
-
-def _tuple(*items: pa.Array) -> pa.Array:
-    return _join(b"\x80\x03(", *items, b"t.")
-
-
-def _packed(layout: str, values: Integers) -> pa.Array:
-    packed = values.astype(layout)
-    return _binary(np.arange(len(values) + 1) * packed.itemsize, packed)
-
-
-def _regrouped(array: pa.Array, runs: Integers) -> pa.Array:
-    """Each run of items as one item."""
-    _, offsets, data = array.buffers()
-    return _binary(np.frombuffer(offsets, np.int64, len(array) + 1)[runs], data)
-
-
-def _binary(offsets: Integers, data: object) -> pa.Array:
-    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)])
-
-
-def _join(*parts: pa.Array | bytes) -> pa.Array:
-    columns = (pa.scalar(part, pa.large_binary()) if isinstance(part, bytes) else part for part in (*parts, b""))
-    return pc.binary_join_element_wise(*columns)
-
-
-def _sizes(array: pa.Array) -> Integers:
-    return integers(pc.binary_length(array))
 
 
 class SegmentTerms:

@@ -110,7 +110,8 @@ INSERT INTO pages BY NAME
 SELECT DISTINCT page_url AS url, host, score, 0 AS depth, 1 AS fetch_interval, now() AS next_fetch_at FROM new;
 INSERT INTO links BY NAME FROM new_links;
 INSERT INTO versions BY NAME
-SELECT * EXCLUDE (score), $segment AS segment, 0 AS sub_entry, 'success' AS status, now() AS fetched_at,
+SELECT * EXCLUDE (score), md5 AS revision,
+    $segment AS segment, 0 AS sub_entry, 'success' AS status, now() AS fetched_at,
     true AS is_searchable, false AS needs_javascript
 FROM new;
 """
