@@ -29,13 +29,13 @@ _FILES = "SELECT files.*, url IN (SELECT url FROM searchable) AS is_document FRO
 def write(snapshot: Snapshot, path: Path) -> int:
     count = 0
     with path.open("wb") as file:
-        records = _Records(file, path.name)
+        records = Records(file, path.name)
         for content, row in _stored_files(snapshot):
             records.write_file(content, row["content_type"], row["fetched_at"])
             count += row["is_document"]
         for document in snapshot.rows(("url", "page_url", "text", "fetched_at")):
             if document["url"] != document["page_url"]:
-                records.write_member(**document)
+                records.write_text(**document)
                 count += 1
     return count
 
@@ -59,7 +59,9 @@ def _stored_files(snapshot: Snapshot) -> Iterator[tuple[Content, dict[str, Any]]
                 yield content, wanted[content.entry]
 
 
-class _Records:
+class Records:
+    """Writes the records of one WARC file, starting with its `warcinfo`."""
+
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._writer = WARCWriter(file, gzip=name.endswith(".gz"), warc_version="1.1")
         self._namespace = uuid.uuid4()
@@ -75,23 +77,33 @@ class _Records:
                     "resource", content.url, fetched_at, body, content.size, warc_content_type=detected_type or UNKNOWN
                 )
 
-    def write_member(self, url: str, page_url: str, text: str | None, fetched_at: datetime) -> None:
-        """Its bytes are in its archive's record already."""
+    def write_text(
+        self,
+        url: str,
+        page_url: str,
+        text: str | None,
+        fetched_at: datetime,
+        *,
+        kind: str = "conversion",
+        content_type: str = "text/plain; charset=utf-8",
+    ) -> None:
+        """What was read from the fetched file at `page_url`, whose own record has the bytes."""
         body = (text or "").encode()
         self._write(
-            "conversion",
+            kind,
             url,
             fetched_at,
             BytesIO(body),
             len(body),
             refers_to=page_url,
-            warc_content_type="text/plain; charset=utf-8",
+            warc_content_type=content_type,
         )
 
     def _write(
         self, kind: str, url: str, date: datetime, body: BinaryIO, size: int, refers_to: str = "", **details: object
     ) -> None:
-        headers = {"WARC-Record-ID": self._id(url), "WARC-Date": f"{date.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"}
+        record_id = self._id(f"{kind} {url}" if refers_to else url)
+        headers = {"WARC-Record-ID": record_id, "WARC-Date": f"{date.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"}
         if refers_to:
             headers["WARC-Refers-To"] = self._id(refers_to)
         target = quote(url, safe=punctuation)  # The path of a member may have spaces and any letters.

@@ -17,9 +17,10 @@ def extra_texts(workbook: bytes) -> Iterator[str]:
             yield _HEADER_CODE.sub(" ", _string(data[2:])).strip()
         elif kind == _TEXT_OBJECT:
             box, missing = "", int.from_bytes(data[10:12], "little")
-        elif missing > 0:  # The box's text follows it, in as many records as it takes.
-            piece = _string(data) if kind == _CONTINUE else ""
-            box, missing = box + piece, missing - len(piece.encode("utf-16-le")) // 2 if piece else 0
+        elif kind == _CONTINUE and missing > 0:  # The box's text follows it, in as many records as it takes.
+            piece = _string(data)
+            box += piece
+            missing -= len(piece.encode("utf-16-le")) // 2
             if missing <= 0:
                 yield box
 
