@@ -10,6 +10,7 @@ import pyarrow as pa
 class Document:
     url: str
     revision: str = ""  # Changes with the content, and with the rules that it is parsed by.
+    md5: str = ""
     page_url: str = ""  # The fetched URL: the document's own, or its outermost archive's.
     container: str = ""
     path: str = ""
@@ -34,6 +35,7 @@ PLAIN_COLUMNS = pa.schema(
     [
         ("url", pa.string()),
         ("revision", pa.string()),
+        ("md5", pa.string()),
         ("page_url", pa.string()),
         ("container", pa.string()),
         ("path", pa.string()),
