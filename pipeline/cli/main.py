@@ -26,9 +26,9 @@ COMMANDS = {
     "plugins": ("cobnut.pipeline.cli.plugins:plugins", "List the active plugins."),
     "ui": ("cobnut.assets.commands.ui:ui", "Start Dagster's web server and daemon on the crawl."),
     "reindex": ("cobnut.pipeline.cli.reindex:reindex", "Rebuild the index without fetching."),
-    "linkrank": ("cobnut.pipeline.cli.linkrank:linkrank", "Score pages by PageRank."),
+    "linkrank": ("cobnut.pipeline.nutch.scoring:linkrank", "Score pages by PageRank."),
     "prune": ("cobnut.pipeline.cli.upkeep:prune", "Delete segments that hold nothing current."),
-    "mergesegs": ("cobnut.pipeline.cli.upkeep:mergesegs", "Compact the segments into one."),
+    "mergesegs": ("cobnut.pipeline.nutch.merging:mergesegs", "Compact the segments into one."),
     "forget": ("cobnut.pipeline.cli.upkeep:forget", "Remove a URL, folder or host from the crawl."),
 }
 NUTCH_COMMANDS = {
@@ -41,8 +41,8 @@ NUTCH_COMMANDS = {
     "updatedb": ("cobnut.pipeline.nutch.updating:updatedb", "Merge segments' results into the crawldb."),
     "invertlinks": ("cobnut.pipeline.nutch.updating:invertlinks", "Record segments' links and anchors."),
     "dedup": ("cobnut.pipeline.nutch.updating:dedup", "Mark duplicates."),
-    "webgraph": ("cobnut.pipeline.nutch.updating:webgraph", "The same as invertlinks, before linkrank."),
-    "scoreupdater": ("cobnut.pipeline.nutch.updating:scoreupdater", "Accepted after linkrank, which does its work."),
+    "webgraph": ("cobnut.pipeline.nutch.scoring:webgraph", "The same as invertlinks, before linkrank."),
+    "scoreupdater": ("cobnut.pipeline.nutch.scoring:scoreupdater", "Accepted after linkrank, which does its work."),
     "index": ("cobnut.pipeline.nutch.indexing:index", "Index segments."),
     "merge": ("cobnut.pipeline.nutch.indexing:merge", "Join segments' index pieces into one index."),
     "clean": ("cobnut.pipeline.nutch.indexing:clean", "Take gone and duplicate pages out of the index."),

@@ -1,6 +1,5 @@
-"""`cobnut prune`, `mergesegs` and `forget`."""
+"""`cobnut prune` and `forget`."""
 
-from contextlib import closing
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,10 +8,9 @@ import click
 
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.cli.wording import counted
-from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.execution.local import workers
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.upkeep.forget import forget as forget_target
-from cobnut.pipeline.upkeep.merge import merge_segments
 from cobnut.pipeline.upkeep.prune import prune as prune_segments
 
 
@@ -32,28 +30,13 @@ def prune(at_once: bool, directory: Path, overrides: dict[str, str], as_json: bo
 
 
 @click.command()
-@crawl_options
-@json_option
-def mergesegs(directory: Path, overrides: dict[str, str], as_json: bool) -> None:
-    """Copy what is current into one new segment, and delete the finished ones."""
-    store, now = Store.open(directory, overrides), datetime.now(UTC)
-    with store.exclusive():
-        merged = merge_segments(store, now=now)
-        replaced = prune_segments(store, now=now, grace=False).pruned
-    if as_json:
-        echo_json({"segment": merged and merged.name, "replaced": replaced})
-    else:
-        click.echo(f"Merged {counted(len(replaced), 'segment')} into {merged.name}." if merged else "Nothing to merge.")
-
-
-@click.command()
 @click.argument("target", metavar="URL_OR_HOST")
 @crawl_options
 @json_option
 def forget(target: str, directory: Path, overrides: dict[str, str], as_json: bool) -> None:
     """Remove a URL, a folder on disk or a whole host from the crawldb, the segments and the index."""
     store = Store.open(directory, overrides)
-    with closing(LocalExecutor(store.settings.runtime.workers)) as executor:
+    with workers(store.settings) as executor:
         report = forget_target(store, target, executor)
     if as_json:
         echo_json(asdict(report))

@@ -1,5 +1,6 @@
 """Decides which linked URLs join the crawl, and decides again when the rules change."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 import pyarrow as pa
@@ -9,6 +10,7 @@ from cobnut.pipeline.parse.outlinks import NOFOLLOW
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.urls.policy import MALFORMED, NOT_INCLUDED, TOO_LONG, url_policy
 
 FILE_LINK = "only a folder's listing can lead to a file: URL"
@@ -51,12 +53,22 @@ def reconsider(database: Database, settings: Settings, now: datetime) -> None:
         while database.value(SQL / "shorten_depths.sql"):
             pass
     urls = database.table(SQL / "doubted.sql", all_pages=rules_changed, final=_FINAL)
-    refusal = url_policy(settings).refusal
-    verdicts = pa.schema([("url", pa.string()), ("refusal", pa.string())])
-    batches = [
-        pa.record_batch([batch["url"], [refusal(url) for url in batch["url"].to_pylist()]], schema=verdicts)
-        for batch in urls.to_batches(50_000)
-    ]
-    database.connection.register("verdicts", pa.Table.from_batches(batches, verdicts))
+    view_verdicts(database, urls, url_policy(settings).refusal)
     database.run(SQL / "reconsider.sql", not_included=NOT_INCLUDED, url_rules=url_rules(settings))
     admit(database, settings, now)
+
+
+def doubt_admissions(store: Store) -> None:
+    """Have every URL judged again before the next fetch list, since some came in past the filters."""
+    with store.exclusive(), store.writing() as database:
+        database.run("UPDATE state SET url_rules = ''")
+
+
+def view_verdicts(database: Database, urls: pa.Table, judge: Callable[[str], str | None]) -> None:
+    """Add the view `verdicts(url, verdict)`. Plugins are Python, so this is the one loop over crawldb rows."""
+    schema = pa.schema([("url", pa.string()), ("verdict", pa.string())])
+    batches = [
+        pa.record_batch([batch["url"], [judge(url) for url in batch["url"].to_pylist()]], schema=schema)
+        for batch in urls.to_batches(50_000)
+    ]
+    database.connection.register("verdicts", pa.Table.from_batches(batches, schema))

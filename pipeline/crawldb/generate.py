@@ -8,8 +8,10 @@ import pyarrow.parquet as pq
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.admission import reconsider
-from cobnut.pipeline.crawldb.queues import split_by_queue
+from cobnut.pipeline.crawldb.queues import split_by_queue, split_by_segment
+from cobnut.pipeline.crawldb.scopes import view_domains
 from cobnut.pipeline.fetch.records import FETCHLIST
+from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.catalogue import new_segment, reconcile, register
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.files import written_aside
@@ -27,29 +29,34 @@ class FetchListReport:
 
 def generate(store: Store, *, parts: int, now: datetime, due_by: datetime | None = None) -> Segment | None:
     """A segment of the URLs that are due by `due_by` (default: now), or None if none can be fetched."""
+    return next(iter(generate_segments(store, parts=parts, now=now, due_by=due_by)), None)
+
+
+def generate_segments(
+    store: Store,
+    *,
+    parts: int,
+    now: datetime,
+    due_by: datetime | None = None,
+    most: int = 1,
+    only: list[str] | None = None,
+) -> list[Segment]:
+    """Up to `most` segments, which share `generate.top.n` between them. `only` limits the choice to these URLs."""
     with store.exclusive():
         with store.writing() as database:
             reconcile(store, database)
             reconsider(database, store.settings, now)
             view_due(store, database, due_by or now)
-            selected = _select(store, database, now)
-            segment = new_segment(store, database, now)
-        if not selected.num_rows:
-            return None
-        with written_aside(segment.path) as draft:
-            (draft / Sequence.FETCHLIST).mkdir(parents=True)
-            for number, part in enumerate(split_by_queue(selected, store.settings.fetch.queue_mode, parts)):
-                write_part(draft / Sequence.FETCHLIST / f"part-{number:05}.parquet", FETCHLIST, part.to_batches(50_000))
-        with store.writing() as database:
-            register(database, segment)
-    return segment
+            selected = _select(database, store.settings, now, most, only)
+        return [_write(store, urls, parts, now) for urls in split_by_segment(selected, store.settings.crawldb, most)]
 
 
 def view_due(store: Store, database: Database, due_by: datetime) -> None:
     """Add the view `due`: pages that should be fetched, and that no unfinished segment has been handed."""
     pending = [store.segment(row["name"]) for row in database.rows("SELECT name FROM segments WHERE NOT is_updated")]
     database.view_parts("handed", [s.folder(Sequence.FETCHLIST) for s in pending if s.path.exists()], FETCHLIST)
-    database.run(SQL / "due.sql", due_by=due_by, max_pages=store.settings.crawldb.max_pages)
+    limits = store.settings.crawldb
+    database.run(SQL / "due.sql", due_by=due_by, max_pages=limits.max_pages, filtering=limits.filter_on_generate)
 
 
 def describe_fetch_list(segment: Segment) -> FetchListReport:
@@ -58,13 +65,29 @@ def describe_fetch_list(segment: Segment) -> FetchListReport:
     return FetchListReport(urls=len(hosts), hosts=len(hosts.unique()), parts=len(parts))
 
 
-def _select(store: Store, database: Database, now: datetime) -> pa.Table:
-    limits = store.settings.crawldb
+def _select(database: Database, settings: Settings, now: datetime, segments: int, only: list[str] | None) -> pa.Table:
+    limits = settings.crawldb
+    view_domains(database, "SELECT DISTINCT host FROM due" if limits.count_mode == "domain" else None)
     return database.table(
         SQL / "generate.sql",
         now=now,
+        only=only,
         top_n=limits.top_n,
-        per_host=limits.per_host if limits.per_host > 0 else None,
+        per_host=limits.per_host * segments if limits.per_host > 0 else None,
         round_seconds=limits.round_seconds,
-        delay=store.settings.fetch.delay,
+        delay=settings.fetch.delay,
     )
+
+
+def _write(store: Store, urls: pa.Table, parts: int, now: datetime) -> Segment:
+    tables = list(split_by_queue(urls, store.settings, parts))  # It may resolve names, so the crawldb is not held.
+    with store.writing() as database:
+        segment = new_segment(store.segments_folder, database, now)
+        with written_aside(segment.path) as draft:
+            (draft / Sequence.FETCHLIST).mkdir(parents=True)
+            for number, table in enumerate(tables):
+                write_part(
+                    draft / Sequence.FETCHLIST / f"part-{number:05}.parquet", FETCHLIST, table.to_batches(50_000)
+                )
+        register(database, segment)
+    return segment

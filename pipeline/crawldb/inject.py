@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from typing import Literal
 
 import pyarrow as pa
 
@@ -12,6 +13,9 @@ from cobnut.pipeline.crawldb.admission import url_rules
 from cobnut.pipeline.crawldb.scopes import add_scopes
 from cobnut.pipeline.crawldb.seeds import Seed
 from cobnut.pipeline.storage.store import Store
+
+Known = Literal["keep", "update", "refetch", "overwrite"]
+"""Nothing; take the seed's score, interval and metadata; fall due now; or lose their history."""
 
 _BATCH = 50_000
 _SEED = pa.schema(
@@ -31,14 +35,16 @@ class InjectReport:
     new: int
 
 
-def inject(store: Store, seeds: pa.Table, *, now: datetime) -> InjectReport:
-    """New URLs are due at once. Known ones become seeds, and keep their history."""
+def inject(store: Store, seeds: pa.Table, *, now: datetime, known: Known = "keep", kind: str = "page") -> InjectReport:
+    """New URLs are due at once. Known ones become seeds, and `known` says what else becomes of them."""
     limits = store.settings.crawldb
     with store.exclusive(), store.writing() as database:
         database.connection.register("given", seeds)
         [counts] = database.rows(
             SQL / "inject.sql",
             now=now,
+            known=known,
+            kind=kind,
             score=limits.seed_score,
             interval=limits.interval,
             url_rules=url_rules(store.settings),

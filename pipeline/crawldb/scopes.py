@@ -9,8 +9,13 @@ from cobnut.pipeline.urls.domains import domain_of
 
 def add_scopes(database: Database, *, is_given: bool) -> None:
     """Add the folders of the URLs in the temporary table `seeds`."""
-    hosts = database.table("SELECT DISTINCT host FROM seeds")["host"]
-    if len(hosts):
-        domains = pa.table({"host": hosts, "domain": [domain_of(host) for host in hosts.to_pylist()]})
-        database.connection.register("domains", domains)
+    if database.value("SELECT 1 FROM seeds LIMIT 1"):
+        view_domains(database, "SELECT DISTINCT host FROM seeds")
         database.run(SQL / "add_scopes.sql", is_given=is_given)
+
+
+def view_domains(database: Database, hosts_query: str | None) -> None:
+    """Add the view `domains`, with the registered domain of each host that the query finds."""
+    hosts = database.table(hosts_query)["host"].to_pylist() if hosts_query else []
+    columns = {"host": hosts, "domain": [domain_of(host) for host in hosts]}
+    database.connection.register("domains", pa.table(columns, pa.schema(dict.fromkeys(columns, pa.string()))))

@@ -36,7 +36,7 @@ def updatedb(store: Store, segment: Segment, *, now: datetime) -> UpdateReport:
         updated = database.value(SQL / "results.sql")
         database.run(SQL / "update_versions.sql", segment=segment.name)
         _discover(database, store.settings)
-        new = admit(database, store.settings, now)
+        new = admit(database, store.settings, now) if store.settings.crawldb.allow_additions else 0
         database.run(SQL / "update_pages.sql", **vars(store.settings.crawldb))
         settle_losses(database, store.settings, now)
         database.run("UPDATE segments SET is_updated = true WHERE name = $name", name=segment.name)

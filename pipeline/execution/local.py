@@ -5,13 +5,14 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import wait
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import Part, Result, Watch
 from cobnut.pipeline.execution.messages import Counts, Failed, Returned
 from cobnut.pipeline.execution.process import WorkerDiedError, WorkerProcess
+from cobnut.pipeline.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,11 @@ class LocalExecutor:
             self._idle.pop().kill()
 
 
+def workers(settings: Settings) -> closing[LocalExecutor]:
+    """An executor for the length of a `with` block."""
+    return closing(LocalExecutor(settings.runtime.workers))
+
+
 def _next_attempt(attempt: int, death: WorkerDiedError) -> int:
     if attempt == MAX_ATTEMPTS:
         raise CobnutError(f"Worker processes died {attempt} times on one part ({death}). Is memory short?")
@@ -68,19 +74,19 @@ def _next_attempt(attempt: int, death: WorkerDiedError) -> int:
     return attempt + 1
 
 
-def _stop(workers: list[WorkerProcess]) -> None:
+def _stop(busy: list[WorkerProcess]) -> None:
     """Give unfinished parts a moment to save their work, then end their processes."""
     deadline = time.monotonic() + STOP_SECONDS
     try:
-        for worker in workers:
+        for worker in busy:
             worker.ask_to_stop()
-        for worker in workers:
+        for worker in busy:
             with suppress(WorkerDiedError):
                 while (left := deadline - time.monotonic()) > 0 and worker.connection.poll(left):
                     if isinstance(worker.receive(), Returned | Failed):
                         break
     finally:
-        for worker in workers:
+        for worker in busy:
             worker.kill()
 
 

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -10,10 +11,12 @@ import click
 from cobnut.pipeline.cli.options import Command, crawl_options
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.storage.segment import Segment
 
 log = logging.getLogger(__name__)
 
 FAILED = 255
+_SETTINGS = "cobnut.settings"
 
 
 class _NutchCommand(click.Command):
@@ -28,7 +31,7 @@ class _NutchCommand(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         try:
             given = [ctx.params.pop(name) for name in ("directory", "overrides", "crawl_id")]
-            ctx.params["place"] = Place.named(*given)
+            ctx.params["place"] = Place.named(*given).changed(ctx.meta.get(_SETTINGS, {}))
             super().invoke(ctx)
         except click.UsageError as error:
             raise _exit(error.format_message(), self.usage_status) from None
@@ -64,6 +67,28 @@ def flag(name: str, parameter: str, help: str) -> Callable[[Command], Command]:
     return click.option(name, parameter, is_flag=True, help=help)
 
 
+def setting(*names: str, sets: str, to: object = None, help: str, **details: Any) -> Callable[[Command], Command]:
+    """An option that is short for `-D sets=VALUE`; with `to`, a flag that is short for `-D sets=to`."""
+
+    def note(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+        if value is not None and value is not False:
+            context.meta.setdefault(_SETTINGS, {})[sets] = value if to is None else to
+
+    return click.option(*names, is_flag=to is not None, expose_value=False, callback=note, help=help, **details)
+
+
+def policy_options(command: Command) -> Command:
+    no_filter = setting("-noFilter", sets="urlfilter.enabled", to=False, help="Apply no URL filters.")
+    no_normalize = setting("-noNormalize", sets="urlnormalizer.enabled", to=False, help="Apply no URL normalizers.")
+    return no_filter(no_normalize(command))
+
+
+def revision_options(command: Command) -> Command:
+    """Gives the arguments `filter` and `normalize`."""
+    filter_ = flag("-filter", "filter", "Drop known URLs that today's filters refuse.")
+    return filter_(flag("-normalize", "normalize", "Respell known URLs by today's normalizers.")(command))
+
+
 def needless(name: str, why: str, *, takes_value: bool = False) -> Callable[[Command], Command]:
     """An option of Nutch's that scripts may pass, and that has nothing to do here."""
 
@@ -78,3 +103,9 @@ def segments_options(command: Command) -> Command:
     """Nutch's two other ways to name segments. Gives the arguments `segments_dir` and `every`."""
     folder = click.option("-dir", "segments_dir", metavar="SEGMENTS", help="Every segment in this folder.")
     return folder(flag("-all", "every", "Every segment of the crawl.")(command))
+
+
+def echo_report(tool: str, segment: Segment | None, report: Any) -> None:
+    """One line with the counts in a stage's report."""
+    counts = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in asdict(report).items())
+    click.echo(f"{tool}: segment {segment.name}: {counts}" if segment else f"{tool}: {counts}")

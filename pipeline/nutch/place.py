@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -11,7 +10,6 @@ from typing import Self
 import click
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
 from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, Store
 
@@ -35,6 +33,9 @@ class Place:
         """With the settings that flags stand for. A value of None is a flag that was not given."""
         given = {name: value for name, value in settings.items() if value is not None}
         return replace(self, overrides={**self.overrides, **given})
+
+    def with_defaults(self, settings: Mapping[str, object]) -> Self:
+        return replace(self, overrides={**settings, **self.overrides})
 
     def crawl(self, inside: str | Path | None = None, *, create: bool = False) -> Store:
         """The crawl that holds a linkdb, webgraphdb or segments folder, which need not exist."""
@@ -69,18 +70,28 @@ class Place:
         own = {segment.path.resolve(): segment for segment in segments_in(store.segments_folder)}
         return store, sorted({own.get(segment.path.resolve(), segment) for segment in found}, key=lambda s: s.name)
 
+    def crawldb_and_segments(
+        self, paths: Iterable[str], folder: str | None, every: bool
+    ) -> tuple[Store, list[Segment]]:
+        """For `CRAWLDB SEGMENT...`, and for Nutch 2's forms, which leave the crawldb out."""
+        first, *rest = list(paths) or [""]
+        if not first or NAME.fullmatch(Path(first).name):
+            return self.segments(filter(None, [first, *rest]), folder, every)
+        return self.segments(rest, folder, every, self.crawldb(first))
+
+    def crawl_of_segments(self, folder: str | None, store: Store | None = None, *, create: bool = False) -> Store:
+        """The crawl into whose segments folder a command is to write."""
+        store = store or self.crawl(folder, create=create)
+        if folder and Path(folder).resolve() != store.segments_folder.resolve():
+            raise CobnutError(f"Segments go in {store.segments_folder}, beside their crawldb, and not in {folder}.")
+        return store
+
 
 def segment_at(path: Path) -> Segment:
     segment = Segment(path.absolute())
     if not segment.has(Sequence.FETCHLIST):
         raise CobnutError(f"{path} is not a segment: it has no fetch list.")
     return segment
-
-
-@contextmanager
-def workers(store: Store) -> Iterator[LocalExecutor]:
-    with closing(LocalExecutor(store.settings.runtime.workers)) as executor:
-        yield executor
 
 
 def _is_batch_id(text: str) -> bool:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cobnut.pipeline.parse.records import PARSED
+from cobnut.pipeline.storage.parts import row_groups
 
 GROUP_BYTES = 4 * 2**20  # A row group is the least that the indexer can read.
 RUN_BYTES = 64 * 2**20  # As much as is sorted in memory.
@@ -24,13 +25,6 @@ def write_intermediate(path: Path, groups: Iterable[pa.RecordBatch | pa.Table]) 
     with pq.ParquetWriter(path, PARSED, compression="lz4", use_dictionary=False, write_statistics=False) as writer:
         for group in groups:
             writer.write(group)
-
-
-def row_groups(parts: Iterable[Path], columns: list[str] | None = None) -> Iterator[pa.Table]:
-    for part in parts:
-        with pq.ParquetFile(part) as file:
-            for number in range(file.num_row_groups):
-                yield file.read_row_group(number, columns)
 
 
 def sorted_groups(parts: list[Path], spill_in: Path, run_bytes: int = RUN_BYTES) -> Iterator[pa.Table]:

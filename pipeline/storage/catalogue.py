@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.files import remove
@@ -17,13 +18,15 @@ def segments_on_disk(store: Store) -> list[Segment]:
 
 
 def reconcile(store: Store, database: Database) -> None:
-    """Forget segments that left the disk, and take on those that a killed process published but did not list."""
+    """Forget segments that left the disk, and take on those that a killed process or a user has put there."""
     store.segments_folder.mkdir(exist_ok=True)
     for path in sorted(store.segments_folder.iterdir(), reverse=True):
         if _LEFTOVER.fullmatch(path.name):
             remove(path)
     on_disk = {segment.name for segment in segments_on_disk(store)}
     listed = {row["name"] for row in database.rows("SELECT name FROM segments")}
+    for name in sorted(on_disk - listed):
+        register(database, store.segment(name))
     if lost := sorted(listed - on_disk):
         # Their documents stay in the index. The next fetch of each is made in full, to store it again.
         database.run(
@@ -32,8 +35,6 @@ def reconcile(store: Store, database: Database) -> None:
             WHERE url IN (SELECT page_url FROM versions WHERE segment IN $lost AND held_since IS NULL)""",
             lost=lost,
         )
-    for name in sorted(on_disk - listed):
-        register(database, store.segment(name))
 
 
 def register(database: Database, segment: Segment) -> None:
@@ -43,14 +44,19 @@ def register(database: Database, segment: Segment) -> None:
         UPDATE state SET last_segment = greatest(last_segment, $name)""",
         name=segment.name,
     )
+    if segment.has(Sequence.MOVES):
+        database.view_parts("moves", [segment.folder(Sequence.MOVES)])
+        database.run(Path(__file__).with_name("moved.sql"), merged=segment.name)
 
 
-def new_segment(store: Store, database: Database, now: datetime) -> Segment:
+def new_segment(folder: Path, database: Database, now: datetime) -> Segment:
     """Named for `now` in UTC, or for the second after the newest segment, so that nobody has to sleep."""
     name = now.astimezone(UTC).strftime(NAME_FORMAT)
-    if (last := database.value("SELECT last_segment FROM state")) and name <= last:
+    last = max([database.value("SELECT last_segment FROM state") or "", *(s.name for s in segments_in(folder)[-1:])])
+    if name <= last:
         name = (datetime.strptime(last, NAME_FORMAT).replace(tzinfo=UTC) + timedelta(seconds=1)).strftime(NAME_FORMAT)
-    return store.segment(name)
+    database.run("UPDATE state SET last_segment = $name", name=name)
+    return Segment(folder / name)
 
 
 def unfinished_segments(store: Store) -> list[Segment]:

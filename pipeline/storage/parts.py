@@ -19,8 +19,9 @@ def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch |
     return rows
 
 
-def row_groups(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    """A part in the pieces in which it was written, each of which fits in memory."""
-    with pq.ParquetFile(path) as part:
-        for number in range(part.num_row_groups):
-            yield part.read_row_group(number, columns)
+def row_groups(parts: Iterable[Path], columns: list[str] | None = None) -> Iterator[pa.Table]:
+    """The parts in the pieces in which they were written, each of which fits in memory."""
+    for part in parts:
+        with pq.ParquetFile(part) as file:
+            for number in range(file.num_row_groups):
+                yield file.read_row_group(number, columns)

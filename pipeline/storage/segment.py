@@ -21,6 +21,7 @@ class Sequence(StrEnum):
     PARSE_TEXT = "parse_text"
     FETCHER = "fetcher"  # Published last by parse.
     INDEX = "index"
+    MOVES = "moves"  # In a merged segment: where each entry came from.
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,8 @@ def _erase(segment: Segment, entries: pa.Array) -> int:
     remove(segment.folder(Sequence.INDEX))
     doomed, bodies = pc.field("entry").isin(entries), 0
     # The fetch list goes last, since it tells a second run what is left to do.
-    for part in sorted(segment.path.glob("*/*.parquet"), key=lambda path: path.parent.name == Sequence.FETCHLIST):
+    parts = (part for part in segment.path.glob("*/*.parquet") if part.parent.name != Sequence.MOVES)
+    for part in sorted(parts, key=lambda path: path.parent.name == Sequence.FETCHLIST):
         schema = pq.read_schema(part)
         found = pq.ParquetFile(part).read([name for name in ("entry", "blob") if name in schema.names]).filter(doomed)
         if found.num_rows:
@@ -79,5 +80,5 @@ def _erase(segment: Segment, entries: pa.Array) -> int:
                 bodies += found.num_rows
                 for blob in found["blob"].drop_null().to_pylist():
                     remove(part.with_name(blob))
-            write_part(part, schema, (rows.filter(~doomed) for rows in row_groups(part)))
+            write_part(part, schema, (rows.filter(~doomed) for rows in row_groups([part])))
     return bodies

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from cobnut.pipeline.fetch.records import CONTENT, FETCHER_OUTPUT, FETCHLIST
 from cobnut.pipeline.parse.records import FETCHER, PARSE_DATA, PARSE_TEXT
-from cobnut.pipeline.storage.catalogue import new_segment, reconcile, register
+from cobnut.pipeline.storage.catalogue import new_segment, reconcile
 from cobnut.pipeline.storage.files import written_aside
 from cobnut.pipeline.storage.parts import row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
@@ -27,48 +27,55 @@ _SCHEMAS = {
 }
 
 
-def merge_segments(store: Store, *, now: datetime) -> Segment | None:
-    """Merge all finished segments. Returns the new one, or None if they hold nothing current."""
-    return _merge(store, now=now, sparse_before=None)
+def merge_segments(
+    store: Store, segments: list[Segment], *, now: datetime, into: Path | None = None, size: int | None = None
+) -> list[Segment]:
+    """Returns the new segments, of up to `size` entries each: none if nothing is current.
 
-
-def merge_sparse_segments(store: Store, *, now: datetime) -> Segment | None:
-    """Merge those that are past the grace period and less than half current, so that one page cannot pin a thousand."""
-    return _merge(store, now=now, sparse_before=now - timedelta(hours=store.settings.crawldb.grace_hours))
-
-
-def _merge(store: Store, *, now: datetime, sparse_before: datetime | None) -> Segment | None:
+    In a folder other than the crawl's `segments`, they take over from the old ones once they are moved there.
+    """
     with store.exclusive():
         with store.writing() as database:
             reconcile(store, database)
-            moves = database.table(_SQL / "moves.sql", sparse_before=sparse_before)
-            merged = new_segment(store, database, now)
-        if not moves.num_rows:
-            return None
-        with written_aside(merged.path) as draft:
-            for sequence, schema in _SCHEMAS.items():
-                (draft / sequence).mkdir(parents=True)
-                rows = _moved_rows(store, moves, sequence, draft / sequence)
-                write_part(draft / sequence / "part-00000.parquet", schema, rows)
-        # If we are killed here, the new segment is taken for an unfinished one with no news in it, and pruned.
+            moves = database.table(_SQL / "moves.sql", names=[segment.name for segment in segments])
+        folder, size = into or store.segments_folder, size or max(1, moves.num_rows)
+        merged = [_write(store, moves.slice(start, size), folder, now) for start in range(0, moves.num_rows, size)]
         with store.writing() as database:
-            register(database, merged)
-            database.connection.register("moves", moves)
-            database.run(_SQL / "moved.sql", merged=merged.name)
+            reconcile(store, database)
+    return merged
+
+
+def merge_sparse_segments(store: Store, *, now: datetime) -> None:
+    """Merge those that are past the grace period and less than half current, so that one page cannot pin a thousand."""
+    with store.reading() as database:
+        sparse = database.rows(_SQL / "sparse.sql", before=now - timedelta(hours=store.settings.crawldb.grace_hours))
+    if sparse:
+        merge_segments(store, [store.segment(row["name"]) for row in sparse], now=now)
+
+
+def _write(store: Store, moves: pa.Table, folder: Path, now: datetime) -> Segment:
+    with store.writing() as database:
+        merged = new_segment(folder, database, now)
+    moves = moves.append_column("new_entry", pa.array(range(moves.num_rows), pa.int64()))
+    with written_aside(merged.path) as draft:
+        for sequence, schema in {**_SCHEMAS, Sequence.MOVES: moves.schema}.items():
+            (draft / sequence).mkdir(parents=True)
+            rows = [moves] if sequence is Sequence.MOVES else _moved_rows(store, moves, sequence, draft / sequence)
+            write_part(draft / sequence / "part-00000.parquet", schema, rows)
     return merged
 
 
 def _moved_rows(store: Store, moves: pa.Table, sequence: Sequence, target: Path) -> Iterator[pa.Table]:
-    for name in moves["segment"].unique().to_pylist():
-        ours = moves.filter(pc.field("segment") == name)
+    for name in moves["old_segment"].unique().to_pylist():
+        ours = moves.filter(pc.field("old_segment") == name)
         if sequence is Sequence.CONTENT:
             ours = ours.filter(pc.field("has_bytes"))
-        for part in store.segment(name).parts(sequence):
-            for rows in row_groups(part):
-                entries = ours["new_entry"].take(pc.index_in(rows["entry"], ours["entry"]))
-                rows = rows.set_column(rows.schema.get_field_index("entry"), "entry", entries)
-                if (rows := rows.filter(entries.is_valid())).num_rows:
-                    yield _with_blobs(rows, part.parent, target) if sequence is Sequence.CONTENT else rows
+        source = store.segment(name)
+        for rows in row_groups(source.parts(sequence)):
+            entries = ours["new_entry"].take(pc.index_in(rows["entry"], ours["old_entry"]))
+            rows = rows.set_column(rows.schema.get_field_index("entry"), "entry", entries)
+            if (rows := rows.filter(entries.is_valid())).num_rows:
+                yield _with_blobs(rows, source.folder(sequence), target) if sequence is Sequence.CONTENT else rows
 
 
 def _with_blobs(rows: pa.Table, source: Path, target: Path) -> pa.Table:

@@ -1,15 +1,24 @@
+-- Lower is better.
+CREATE TEMP MACRO rank_by(criterion, url, score, fetched_at) AS CASE criterion
+    WHEN 'score' THEN -score
+    WHEN 'fetchTime' THEN -epoch(fetched_at)
+    WHEN 'httpsOverHttp' THEN (NOT url ^@ 'https:')::INTEGER
+    WHEN 'urlLength' THEN length(url)
+END;
+
 CREATE TEMP TABLE duplicates AS
 WITH
 documents AS (
     SELECT
         v.url, v.host, v.canonical,
         first_value(v.url) OVER (
-            PARTITION BY coalesce(v.md5, v.url)
+            PARTITION BY coalesce(v.md5, v.url), if($group = 'none', '', coalesce(d.domain, v.host))
             ORDER BY v.held_since IS NOT NULL, v.sub_entry > 0, v.canonical IS DISTINCT FROM v.url,
-                p.score DESC, length(v.url), v.url
+                list_transform($order::VARCHAR[], lambda name: rank_by(name, v.url, p.score, p.fetched_at)), v.url
         ) AS kept
     FROM current_versions v
     JOIN pages p ON p.url = v.page_url
+    LEFT JOIN domains d ON d.host = v.host
     WHERE v.is_searchable
 ),
 -- A page yields only to a canonical page that is indexed itself.

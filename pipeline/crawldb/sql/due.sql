@@ -1,4 +1,5 @@
 SET VARIABLE due_by = $due_by::TIMESTAMPTZ;
+SET VARIABLE filtering = $filtering;
 
 -- How many more URLs may be fetched for the first time. Sitemaps, and fetching a page again, are free.
 SET VARIABLE budget = (
@@ -11,5 +12,5 @@ CREATE TEMP VIEW due AS
 SELECT *, kind = 'page' AND fetched_at IS NULL AS is_new
 FROM pages
 ANTI JOIN handed USING (url)
-WHERE barred IS NULL
+WHERE (barred IS NULL OR NOT getvariable('filtering'))
     AND if(fetched_at IS NULL, getvariable('budget') IS DISTINCT FROM 0, next_fetch_at <= getvariable('due_by'));

@@ -1,6 +1,16 @@
 CREATE TEMP TABLE seeds AS
 SELECT DISTINCT ON (url) *, host_of(url) AS host FROM given ORDER BY url, score DESC, "interval";
 
+DELETE FROM pages WHERE $known = 'overwrite' AND url IN (SELECT url FROM seeds);
+UPDATE pages SET next_fetch_at = $now WHERE $known = 'refetch' AND url IN (SELECT url FROM seeds);
+UPDATE pages SET
+    score = coalesce(s.score, pages.score),
+    fetch_interval = coalesce(s."interval", pages.fetch_interval),
+    is_interval_fixed = if(s."interval" IS NULL, pages.is_interval_fixed, s.is_interval_fixed),
+    metadata = map_concat(pages.metadata, s.metadata)
+FROM seeds s
+WHERE $known = 'update' AND s.url = pages.url;
+
 CREATE TEMP TABLE new_seeds AS FROM seeds ANTI JOIN pages USING (url);
 
 UPDATE pages SET is_seed = true, depth = 0, repeats = 0, barred = NULL
@@ -8,7 +18,7 @@ WHERE url IN (SELECT url FROM seeds) AND (NOT is_seed OR barred IS NOT NULL);
 
 INSERT INTO pages BY NAME
 SELECT
-    url, host, true AS is_seed, 0 AS depth, $now AS next_fetch_at, is_interval_fixed, metadata,
+    url, host, $kind AS kind, true AS is_seed, 0 AS depth, $now AS next_fetch_at, is_interval_fixed, metadata,
     coalesce(score, $score) AS score,
     coalesce("interval", $interval) AS fetch_interval
 FROM new_seeds;

@@ -1,5 +1,5 @@
 CREATE TEMP TABLE candidates AS
-SELECT doubted.*, if(is_seed OR kind = 'sitemap', nullif(refusal, $not_included), refusal) AS refusal
+SELECT doubted.*, if(is_seed OR kind = 'sitemap', nullif(verdict, $not_included), verdict) AS refusal
 FROM doubted
 JOIN verdicts USING (url);
 

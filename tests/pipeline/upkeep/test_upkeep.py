@@ -57,7 +57,7 @@ def test_mergesegs_keeps_every_document_and_its_bytes(site, crawl):
     crawl.run(refresh=True)
     before, folder = crawl.sql(DOCUMENTS), crawl.store.root
 
-    merged = cobnut_json("mergesegs", "--dir", folder)["segment"]
+    [merged] = cobnut_json("mergesegs", "--dir", folder)["segments"]
 
     assert [segment.name for segment in segments_on_disk(crawl.store)] == [merged]
     assert crawl.sql(DOCUMENTS) == before

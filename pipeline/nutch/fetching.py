@@ -1,0 +1,81 @@
+"""`fetch` and `parse`."""
+
+import click
+
+from cobnut.pipeline.crawldb.admission import doubt_admissions
+from cobnut.pipeline.crawldb.reparse import discard_parse
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.fetch import stage as fetch_stage
+from cobnut.pipeline.nutch.command import (
+    echo_report,
+    flag,
+    needless,
+    nutch_command,
+    policy_options,
+    segments_options,
+    setting,
+)
+from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.parse import stage as parse_stage
+from cobnut.pipeline.storage.segment import Segment
+from cobnut.pipeline.storage.store import Store
+
+_segments = click.argument("named", nargs=-1, metavar="SEGMENT...")
+_no_clean = flag("-noClean", "no_clean", "Keep parser.unsorted and parser.sorted.")
+
+
+@nutch_command()
+@_segments
+@segments_options
+@setting("-threads", sets="fetcher.threads.fetch", metavar="N", help="Most connections in a worker.")
+@setting("-noParsing", sets="fetcher.parse", to=False, help="Leave parsing to `parse`, as is the default.")
+@needless("-resume", "a fetch always goes on where it was stopped")
+@_no_clean
+def fetch(place: Place, named: tuple[str, ...], segments_dir: str | None, every: bool, no_clean: bool) -> None:
+    """Download a segment's URLs. With -D fetcher.parse=true, parse them too."""
+    store, segments = place.segments(named, segments_dir, every)
+    with store.exclusive(), workers(store.settings) as executor:
+        for segment in segments:
+            if not segment.is_fetched:
+                echo_report("Fetcher", segment, fetch_stage.fetch(store, segment, executor))
+            elif named:
+                raise CobnutError(f"Segment {segment.name} is already fetched.")
+            if store.settings.fetch.parse and not segment.is_parsed:
+                _parse(store, segment, executor, no_clean)
+
+
+@nutch_command(failure=1)
+@_segments
+@segments_options
+@policy_options
+@_no_clean
+@setting("-threads", sets="executor.workers", metavar="N", help="Worker processes.")
+@flag("-resume", "resume", "Keep what a stopped parse had finished.")
+@flag("-force", "force", "Parse again, even if the segment is parsed.")
+def parse(
+    place: Place,
+    named: tuple[str, ...],
+    segments_dir: str | None,
+    every: bool,
+    no_clean: bool,
+    resume: bool,
+    force: bool,
+) -> None:
+    """Extract the text and links of a fetched segment."""
+    store, segments = place.segments(named, segments_dir, every)
+    with store.exclusive(), workers(store.settings) as executor:
+        for segment in (segment for segment in segments if named or segment.is_fetched):
+            if segment.is_parsed and not force:
+                click.echo(f"ParseSegment: segment {segment.name} is already parsed; -force parses it again.")
+                continue
+            if segment.is_parsed or not resume:
+                discard_parse(store, segment)
+            _parse(store, segment, executor, no_clean)
+
+
+def _parse(store: Store, segment: Segment, executor: Executor, no_clean: bool) -> None:
+    if not store.settings.urls.filtering:
+        doubt_admissions(store)
+    echo_report("ParseSegment", segment, parse_stage.parse(store, segment, executor, keep_intermediates=no_clean))

@@ -1,0 +1,86 @@
+"""`generate` and `freegen`."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import click
+
+from cobnut.pipeline.crawldb.generate import describe_fetch_list, generate_segments
+from cobnut.pipeline.crawldb.inject import inject, seed_table
+from cobnut.pipeline.crawldb.seeds import SeedReader
+from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.nutch.command import needless, nutch_command, revision_options, setting
+from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.storage.segment import Segment
+from cobnut.pipeline.storage.store import Store
+
+NOTHING_DUE = 1
+# A script sizes its own rounds.
+_UNLIMITED = {"generate.top.n": 10**15, "generate.round.seconds": 10**15}
+
+_num_fetchers = click.option("-numFetchers", "parts", type=click.IntRange(1), help="Parts in each fetch list.")
+
+
+@nutch_command()
+@click.argument("crawldb", required=False)
+@click.argument("segments_dir", required=False)
+@setting("-topN", sets="generate.top.n", metavar="N", help="Most URLs, over all segments.")
+@_num_fetchers
+@click.option("-adddays", type=click.FloatRange(-36500, 36500), default=0, help="Act as if this many days had passed.")
+@click.option("-maxNumSegments", "most", type=click.IntRange(1), default=1, help="Most segments to write.")
+@click.option("-expr", "condition", metavar="SQL", help="A condition that a URL must meet.")
+@setting("-noFilter", sets="crawl.generate.filter", to=False, help="Also take known URLs that today's rules refuse.")
+@needless("-noNorm", "URLs are stored normalized")
+@needless("-force", "locks end with their process, and a live writer is never overridden")
+@needless("-hostdb", "the crawldb knows its hosts", takes_value=True)
+def generate(
+    place: Place,
+    crawldb: str | None,
+    segments_dir: str | None,
+    parts: int | None,
+    adddays: float,
+    most: int,
+    condition: str | None,
+) -> None:
+    """Write fetch lists of the URLs that are due, best first. Exits with 1 if none is."""
+    place, now = place.with_defaults(_UNLIMITED), datetime.now(UTC)
+    store = place.crawl_of_segments(segments_dir, place.crawldb(crawldb))
+    only = None
+    if condition:
+        from cobnut.pipeline.nutch.conditions import urls_where
+
+        only = urls_where(store, condition)
+    due_by = now + timedelta(days=adddays)
+    _report(generate_segments(store, parts=parts or _workers(store), now=now, due_by=due_by, most=most, only=only))
+
+
+@nutch_command()
+@click.argument("seeds", type=Path)
+@click.argument("segments_dir", required=False)
+@_num_fetchers
+@revision_options
+def freegen(
+    place: Place, seeds: Path, segments_dir: str | None, parts: int | None, filter: bool, normalize: bool
+) -> None:
+    """Write a fetch list of the URLs in a file or folder, due or not. They join the crawldb as seeds."""
+    store = place.with_defaults({**_UNLIMITED, "crawl.generate.filter": filter}).crawl_of_segments(
+        segments_dir, create=True
+    )
+    as_asked = store.settings.changed({"urlfilter.enabled": filter, "urlnormalizer.enabled": normalize})
+    given, now = seed_table(SeedReader(as_asked).read([], seeds)), datetime.now(UTC)
+    with store.exclusive():
+        inject(store, given, now=now, known="refetch")
+        _report(generate_segments(store, parts=parts or _workers(store), now=now, only=given["url"].to_pylist()))
+
+
+def _workers(store: Store) -> int:
+    return LocalExecutor(store.settings.runtime.workers).workers
+
+
+def _report(segments: list[Segment]) -> None:
+    for segment in segments:
+        click.echo(f"Generator: {describe_fetch_list(segment).urls} records selected for fetching")
+        click.echo(f"Generator: segment: {segment.path}")
+    if not segments:
+        click.echo("Generator: 0 records selected for fetching, exiting ...")
+        raise click.exceptions.Exit(NOTHING_DUE)

@@ -1,0 +1,77 @@
+"""`index`, `merge` and `clean`."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from cobnut.pipeline.crawldb.updatedb import updatedb
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.index.stage import finish_index, index_segment, merge_index
+from cobnut.pipeline.nutch.command import echo_report, flag, needless, nutch_command, segments_options
+from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.nutch.updating import fetched
+from cobnut.pipeline.storage.files import written_aside
+from cobnut.pipeline.storage.segment import Segment
+from cobnut.pipeline.storage.store import Store
+
+
+@nutch_command()
+@click.argument("paths", nargs=-1, metavar="[CRAWLDB] SEGMENT...")
+@segments_options
+@flag("-noCommit", "no_commit", "Only build the segments' pieces, and leave it to `merge` to join them.")
+@click.option("-linkdb", expose_value=False, help="Accepted: anchors are indexed once invertlinks has run.")
+@click.option("-deleteGone", is_flag=True, expose_value=False, help="Accepted: gone pages and duplicates always leave.")
+@needless("-nocrawldb", "the crawldb says what the index holds")
+@needless("-filter", "the index follows the crawldb, so give it to updatedb")
+@needless("-normalize", "the index follows the crawldb, so give it to updatedb")
+@needless("-params", "there is no outside index writer", takes_value=True)
+@needless("-addBinaryContent", "`cobnut open` gives a page's bytes")
+@needless("-base64", "`cobnut open` gives a page's bytes")
+def index(place: Place, paths: tuple[str, ...], segments_dir: str | None, every: bool, no_commit: bool) -> None:
+    """Index parsed segments into the crawl's own index."""
+    store, segments = place.crawldb_and_segments(paths, segments_dir, every)
+    with store.exclusive(), workers(store.settings) as executor:
+        _index(store, segments, executor, commit=not no_commit)
+
+
+@nutch_command()
+@click.argument("out", type=Path)
+@click.argument("named", nargs=-1, metavar="SEGMENT...")
+@segments_options
+def merge(place: Place, out: Path, named: tuple[str, ...], segments_dir: str | None, every: bool) -> None:
+    """Join segments' pieces into the crawl's index. If OUT is another folder, it gets a copy of that index."""
+    store, segments = place.segments(named, segments_dir, every)
+    is_copy = out.resolve() != store.index_folder.resolve()
+    if is_copy and (out.is_file() or any(out.glob("*"))):
+        raise CobnutError(f"{out} exists already. Give {store.index_folder}, or a new folder.")
+    with store.exclusive(), workers(store.settings) as executor:
+        _index(store, segments, executor, commit=True)
+        if is_copy:
+            with written_aside(out.resolve()) as draft:
+                shutil.copytree(store.index_folder, draft)
+
+
+@nutch_command(usage=1)
+@click.argument("crawldb", required=False)
+@needless("-noCommit", "the index changes in one step")
+def clean(place: Place, crawldb: str | None) -> None:
+    """Bring the index in line with the crawldb: gone, moved and duplicate pages leave it."""
+    store = place.crawldb(crawldb)
+    with workers(store.settings) as executor:
+        echo_report("CleaningJob", None, finish_index(store, executor))
+
+
+def _index(store: Store, segments: list[Segment], executor: Executor, *, commit: bool) -> None:
+    segments = list(fetched(segments))
+    for segment in segments:
+        updatedb(store, segment, now=datetime.now(UTC))  # The index follows the crawldb. As a rule this is done.
+    for segment in segments:
+        echo_report("Indexer", segment, index_segment(store, segment, executor))
+        if commit:
+            merge_index(store, segment, executor)
+    if commit:
+        echo_report("Indexer", None, finish_index(store, executor))

@@ -1,0 +1,98 @@
+"""`inject` and `sitemap`."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from cobnut.pipeline import cycle
+from cobnut.pipeline.crawldb import inject as stage
+from cobnut.pipeline.crawldb.admission import doubt_admissions
+from cobnut.pipeline.crawldb.generate import generate_segments
+from cobnut.pipeline.crawldb.revise import revise
+from cobnut.pipeline.crawldb.seeds import Seed, SeedReader
+from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.nutch.command import flag, needless, nutch_command, policy_options, setting
+from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.settings.file import save_settings
+from cobnut.pipeline.storage.files import remove
+from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+
+_CONF = "nutch.conf.dir"
+
+
+@nutch_command()
+@click.argument("paths", nargs=-1, required=True, metavar="[CRAWLDB] SEEDS")
+@flag("-overwrite", "overwrite", "Replace the records of known URLs.")
+@flag("-update", "update", "Give known URLs the seeds' scores, intervals and metadata.")
+@flag("-filterNormalizeAll", "revise_all", "Filter and normalize the known URLs too.")
+@policy_options
+def inject(place: Place, paths: tuple[str, ...], overwrite: bool, update: bool, revise_all: bool) -> None:
+    """Add the seeds in a file, or in the files of a folder."""
+    *crawldb, seeds = paths
+    if len(crawldb) > 1:
+        raise click.UsageError("Give a crawldb, and one seed file or folder.")
+    store, now = place.crawldb(crawldb[0] if crawldb else None, create=True), datetime.now(UTC)
+    reader = SeedReader(store.settings)
+    given = stage.seed_table(reader.read([], Path(seeds)))
+    with store.exclusive():
+        if _CONF in place.overrides:  # So that later commands, and Dagster's runs, follow the same rules.
+            save_settings(store.root / SETTINGS_FILE, {_CONF: place.overrides[_CONF]})
+        report = stage.inject(store, given, now=now, known="overwrite" if overwrite else "update" if update else "keep")
+        revise(store, normalize=revise_all, filter=revise_all, now=now)
+        if not store.settings.urls.filtering:
+            doubt_admissions(store)
+    click.echo(f"Injector: Total urls injected after normalization and filtering: {report.seeds}")
+    click.echo(f"Injector: Total urls injected but already in CrawlDb: {report.seeds - report.new}")
+    click.echo(f"Injector: Total new urls injected: {report.new}")
+
+
+@nutch_command()
+@click.argument("crawldb", required=False)
+@click.option("-sitemapUrls", "listed", type=Path, metavar="SEEDS", help="URLs of sitemaps, or of sites' home pages.")
+@click.option("-hostdb", metavar="PATH", help="Read the sitemaps of every site in the crawl; PATH is not used.")
+@setting("-threads", sets="fetcher.threads.fetch", metavar="N", help="Most connections in a worker.")
+@needless("-noStrict", "the crawl's scope decides which URLs are accepted")
+@needless("-force", "locks end with their process")
+@policy_options
+def sitemap(place: Place, crawldb: str | None, listed: Path | None, hostdb: str | None) -> None:
+    """Fetch sitemaps now, politely, and add the URLs that they list."""
+    if not (listed or hostdb):
+        raise click.UsageError("Give -sitemapUrls or -hostdb.")
+    store = place.crawldb(crawldb, create=True)
+    seeds = [*SeedReader(store.settings).read([], listed), *(_home_pages(store) if hostdb else ())]
+    # Asking for /sitemap.xml also reads robots.txt, which names any others.
+    sitemaps = [replace(seed, url=f"{seed.url}sitemap.xml") if seed.url.endswith("/") else seed for seed in seeds]
+    with store.exclusive():
+        before = _count_pages(store)
+        stage.inject(store, stage.seed_table(sitemaps), now=datetime.now(UTC), known="refetch", kind="sitemap")
+        _read_sitemaps(store)
+        click.echo(f"SitemapProcessor: Total new sitemap entries added: {_count_pages(store) - before}")
+
+
+def _home_pages(store: Store) -> list[Seed]:
+    with store.reading() as database:
+        found = database.run("SELECT DISTINCT regexp_extract(url, '^https?://[^/]*/') AS url FROM pages ORDER BY url")
+        return [Seed(url) for (url,) in found.fetchall() if url]
+
+
+def _count_pages(store: Store) -> int:
+    with store.reading() as database:
+        return int(database.value("SELECT count(*) FROM pages WHERE kind = 'page'"))
+
+
+def _read_sitemaps(store: Store) -> None:
+    """In rounds of sitemaps alone, whose segments are not left for a script to find."""
+    started = datetime.now(UTC)
+    with workers(store.settings) as executor:
+        while True:
+            with store.reading() as database:
+                only = database.table("SELECT url FROM pages WHERE kind = 'sitemap'")["url"].to_pylist()
+            segments = generate_segments(
+                store, parts=executor.workers, now=datetime.now(UTC), due_by=started, only=only
+            )
+            if not segments:
+                return
+            cycle.process_segment(store, segments[0], executor)
+            remove(segments[0].path)
