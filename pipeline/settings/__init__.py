@@ -1,6 +1,6 @@
 """Typed settings, grouped by subject. Users know each by a dotted name: Nutch's, where Nutch has one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, fields, replace
 from difflib import get_close_matches
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing import Any, Self
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings.crawldb import CrawlDbSettings
 from cobnut.pipeline.settings.fetch import FetchSettings
+from cobnut.pipeline.settings.nutch import NutchSettings
 from cobnut.pipeline.settings.parse import ParseSettings
 from cobnut.pipeline.settings.runtime import RuntimeSettings
 from cobnut.pipeline.settings.search import SearchSettings
@@ -24,12 +25,14 @@ class Settings:
     parse: ParseSettings = ParseSettings()
     search: SearchSettings = SearchSettings()
     runtime: RuntimeSettings = RuntimeSettings()
+    nutch: NutchSettings = NutchSettings()
 
     def changed(self, values: Mapping[str, object]) -> Self:
         """A copy with the named settings changed. Raises CobnutError for an unknown name or a bad value."""
         settings = self
         for name, value in values.items():
-            declared_as = _declared_name(name)
+            if not (declared_as := declared_name(name)):
+                raise unknown_setting(name, OPTIONS)
             group_name, field = OPTIONS[declared_as]
             group = getattr(settings, group_name)
             if declared_as.endswith("*"):
@@ -38,6 +41,11 @@ class Settings:
             group = replace(group, **{field.name: field.metadata["option"].convert(value, field.type)})
             settings = replace(settings, **{group_name: group})
         return settings
+
+    def value(self, name: str) -> Any:
+        """The value of one of OPTIONS."""
+        group_name, field = OPTIONS[name]
+        return getattr(getattr(self, group_name), field.name)
 
 
 OPTIONS: dict[str, tuple[str, Field[Any]]] = {
@@ -48,9 +56,12 @@ OPTIONS: dict[str, tuple[str, Field[Any]]] = {
 """Each setting's group and field, by dotted name."""
 
 
-def _declared_name(name: str) -> str:
-    for known in (name, *(family for family in OPTIONS if family.endswith("*") and name.startswith(family[:-1]))):
-        if known in OPTIONS:
-            return known
-    advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name, OPTIONS, n=1))
-    raise CobnutError(f"There is no setting {name}.{advice}")
+def declared_name(name: str) -> str | None:
+    """The key in OPTIONS for a name: itself, or its family."""
+    families = (family for family in OPTIONS if family.endswith("*") and name.startswith(family[:-1]))
+    return name if name in OPTIONS else next(families, None)
+
+
+def unknown_setting(name: str, known: Iterable[str]) -> CobnutError:
+    advice = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), list(known), n=1))
+    return CobnutError(f"There is no setting {name}.{advice}")

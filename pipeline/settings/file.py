@@ -6,17 +6,23 @@ from pathlib import Path
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings.layers import Configuration, Layer, configure
 from cobnut.pipeline.storage.files import written_aside
 
 _HEADER = "# This crawl's settings, by the names that -D takes. Every command and Dagster run reads them.\n"
 
 
-def read_settings(path: Path) -> Settings:
-    """The settings in the file, or the defaults if there is none."""
+def read_settings(path: Path, overrides: Mapping[str, object] | None = None) -> Settings:
+    return read_configuration(path, overrides).settings
+
+
+def read_configuration(path: Path, overrides: Mapping[str, object] | None = None) -> Configuration:
+    """The defaults, then Nutch's conf folder if one is named, then the file if there is one, then `overrides`."""
     try:
-        return Settings().changed(dict(_flatten(tomllib.loads(_text(path)))))
-    except (tomllib.TOMLDecodeError, UnicodeError, CobnutError) as error:
+        saved = dict(_flatten(tomllib.loads(_text(path))))
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
         raise CobnutError(f"{path}: {error}") from None
+    return configure(Layer(saved, path), Layer(overrides or {}), crawl=path.parent)
 
 
 def save_settings(path: Path, values: Mapping[str, object]) -> None:

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from cobnut.pipeline.settings.option import option
+from cobnut.pipeline.settings import rules
+from cobnut.pipeline.settings.option import RuleText, option
 
 
 def _check_patterns(patterns: tuple[str, ...]) -> None:
@@ -61,4 +62,24 @@ class UrlSettings:
         100,
         "Most identical pages on a host whose links are followed; fifty times as many if they differ in numbers.",
         minimum=1,
+    )
+
+    regex_rules: RuleText = option(
+        "urlfilter.regex.rules",
+        RuleText(),
+        "Lines of `+` or `-` and a Java regular expression. The first match decides, and no match refuses.",
+        check=rules.regex_rules,
+    )
+    domains: RuleText = option(
+        "urlfilter.domain.rules", RuleText(), "The only hosts, domains or suffixes to crawl.", check=rules.hosts
+    )
+    denied_domains: RuleText = option(
+        "urlfilter.domaindenylist.rules", RuleText(), "Hosts, domains or suffixes not to crawl.", check=rules.hosts
+    )
+    prefixes: RuleText = option("urlfilter.prefix.rules", RuleText(), "What a URL must start with, one on each line.")
+    suffixes: RuleText = option(
+        "urlfilter.suffix.rules", RuleText(), "The only endings that a URL may have or, with a line `+`, may not."
+    )
+    rewrites: RuleText = option(
+        "urlnormalizer.regex.rules", RuleText(), "Rewrites of URLs, as in regex-normalize.xml.", check=rules.rewrites
     )

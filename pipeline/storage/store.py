@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Self
 import duckdb
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.settings.file import read_settings
+from cobnut.pipeline.settings.file import read_configuration
+from cobnut.pipeline.settings.ignored import report_once
 from cobnut.pipeline.storage.database import Database, Engine, kept_engine
 from cobnut.pipeline.storage.files import aside, remove, written_aside
 from cobnut.pipeline.storage.locks import locked, patiently
@@ -43,13 +44,15 @@ class Store:
         create: bool = False,
         crawldb_name: str = CRAWLDB_FOLDER,
     ) -> Self:
-        """The crawl in `root`, under its cobnut.toml and then `overrides`."""
+        """The crawl in `root`, under its Nutch conf folder, its cobnut.toml and then `overrides`."""
         root = Path(root).expanduser().resolve()
-        store = cls(root, read_settings(root / SETTINGS_FILE).changed(overrides or {}), crawldb_name)
+        configuration = read_configuration(root / SETTINGS_FILE, overrides)
+        store = cls(root, configuration.settings, crawldb_name)
         if not store.crawldb_file.is_file():
             if not create:
                 raise CobnutError(f"There is no crawl in {root}. Start one with `cobnut crawl URL`, or give --dir.")
             store._create()
+        report_once(configuration.ignored, store.crawldb_file.with_name("ignored.txt"))
         return store
 
     @staticmethod
