@@ -64,7 +64,8 @@ def judged(collection: Path, crawl: Path, engine: str, peer: bool) -> None:
             title, text = html.escape(document["title"]), html.escape(document["text"])
             page = f"<!doctype html><meta charset=utf-8><title>{title}</title><h1>{title}</h1><p>{text}</p>"
             (pages / f"{document['id']}.html").write_text(page, encoding="utf-8")
-    Crawl(crawl, {"index.engine": engine}).run([str(pages)])
+    with Crawl(crawl, {"index.engine": engine}) as crawler:
+        crawler.run(pages)
 
     gains: dict[str, dict[str, int]] = {}
     for row in _table(collection / "qrels.tsv"):
