@@ -13,7 +13,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # Traffic stays on loopback, and nothing touches the developer's own crawl or Dagster instance.
-for name in [name for name in os.environ if name.lower().endswith("_proxy")] + ["COBNUT_DIR", "DAGSTER_HOME"]:
+for name in [name for name in os.environ if name.lower().endswith("_proxy")] + [
+    "COBNUT_DIR",
+    "DAGSTER_HOME",
+    "NUTCH_CONF_DIR",
+]:
     os.environ.pop(name, None)
 
 

@@ -48,7 +48,7 @@ def run_crawl(
     no_clean: bool = False,
 ) -> Outcome:
     # Bad input is refused before anything is written.
-    settings = read_settings(directory.expanduser() / SETTINGS_FILE).changed(saved)
+    settings = read_settings(directory.expanduser() / SETTINGS_FILE, saved)
     recipe_for(settings)
     given = seed_table(SeedReader(settings).read(seeds, seed_file))
     if not given.num_rows and not Store.exists(directory):
