@@ -24,7 +24,7 @@ MAX_ERROR_RATE = 0.25
 FEW_ERRORS = 5  # The last rounds of a crawl are small, and there a stray error is a large share.
 
 _PARALLEL = (Sequence.CONTENT, Sequence.FETCHER_OUTPUT, Sequence.FETCHER, Sequence.PARSE_DATA, Sequence.PARSE_TEXT)
-_KEY = pa.schema([("url", pa.string()), ("md5", pa.string())])
+_KEY = pa.schema([("url", pa.string()), ("revision", pa.string())])
 
 
 @dg.asset_check(asset="fetcher_output")
@@ -43,15 +43,15 @@ def error_rate_is_sane(context: dg.AssetCheckExecutionContext, crawl: dg.Resourc
     )
 
 
-@dg.asset_check(asset="parse_data", blocking=True)
+@dg.asset_check(asset="parse_data")
 def sequences_line_up(context: dg.AssetCheckExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.AssetCheckResult:
-    """The parallel sequences have the same entries, each once. If not, the segment is kept out of the crawldb."""
+    """The parallel sequences have the same entries, each once."""
     with plain_failures(), crawl.store.scratch() as database:
         segment = _segment(context, crawl.store)
         segment.require_parsed()
         for sequence in _PARALLEL:
             if not segment.parts(sequence):
-                raise CobnutError(f"Segment {segment.name} has lost its {sequence}.")
+                return dg.AssetCheckResult(passed=False, metadata={"segment": segment.name, "lost": sequence.value})
             database.view_parts(sequence, [segment.folder(sequence)])
         faults = database.rows(SQL / "misaligned.sql")
     return dg.AssetCheckResult(passed=not faults, metadata={"segment": segment.name, "faults": table(faults)})

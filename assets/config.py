@@ -1,20 +1,38 @@
 """What a run's config can say. Dagster stores it with the run, so it has no place for a secret."""
 
+# ruff: noqa: N815 (The names are those of Nutch's flags.)
+
+from dataclasses import replace
+
 import dagster as dg
 from pydantic import Field
+
+from cobnut.pipeline.storage.store import Store
 
 
 class SeedConfig(dg.Config):
     seeds: list[str] = Field(default=[], description="URLs, and paths of files or folders to crawl.")
-    seed_files: list[str] = Field(default=[], description="Files with one URL on each line, or folders of such files.")
+    seed_files: list[str] = Field(default=[], description="Files with a URL on each line, or folders of such files.")
+
+
+class ParseConfig(dg.Config):
+    force: bool = Field(default=False, description="Discard the segment's parse, so that it and later stages run anew.")
+    noFilter: bool = Field(default=False, description="Apply no URL filters to the links.")
+    noNormalize: bool = Field(default=False, description="Apply no URL normalizers to the links.")
 
 
 class SplitConfig(dg.Config):
-    noClean: bool = Field(default=False, description="Keep parser.unsorted and parser.sorted.")  # noqa: N815 (Nutch's name.)
+    noClean: bool = Field(default=False, description="Keep parser.unsorted and parser.sorted.")
+
+
+class UpdateConfig(dg.Config):
+    noAdditions: bool = Field(default=False, description="Add no new URLs to the crawl.")
 
 
 class RoundConfig(SeedConfig, SplitConfig):
-    pass
+    topN: int | None = Field(default=None, description="Most URLs in the round.")
+    maxCount: int | None = Field(default=None, description="Most URLs of one host in the round.")
+    adddays: float = Field(default=0, ge=0, le=36500, description="Also take URLs that fall due in this many days.")
 
 
 class FinishConfig(dg.Config):
@@ -23,4 +41,9 @@ class FinishConfig(dg.Config):
 
 class RefreshConfig(dg.Config):
     everything: bool = Field(default=False, description="Make every page due now.")
-    add_days: float = Field(default=0, ge=0, le=36500, description="Act as if this many days had passed.")
+
+
+def overridden(store: Store, settings: dict[str, object]) -> Store:
+    """The crawl under other settings, for one stage. None leaves a setting as the crawl has it."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    return replace(store, settings=store.settings.changed(given))

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import dagster as dg
 
-from cobnut.assets.config import SeedConfig
+from cobnut.assets.config import SeedConfig, UpdateConfig, overridden
 from cobnut.assets.failures import plain_failures
 from cobnut.assets.metadata import materialized
 from cobnut.assets.partitions import segments, working_on
@@ -49,10 +49,13 @@ def fetchlist(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl])
 
 
 @dg.asset(partitions_def=segments, deps=["fetcher", "parse_data", "parse_text"], group_name="update", kinds={"duckdb"})
-def crawldb_update(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.MaterializeResult[None]:
+def crawldb_update(
+    context: dg.AssetExecutionContext, config: UpdateConfig, crawl: dg.ResourceParam[Crawl]
+) -> dg.MaterializeResult[None]:
     """updatedb: the segment's statuses, scores and new URLs, merged into the crawldb for the next round."""
     with working_on(context, crawl.store) as segment:
-        report = updatedb(crawl.store, segment, now=datetime.now(UTC))
+        store = overridden(crawl.store, {"db.update.additions.allowed": False} if config.noAdditions else {})
+        report = updatedb(store, segment, now=datetime.now(UTC))
         return materialized(report, crawl.store.crawldb_file, **pages_by_status(crawl.store))
 
 

@@ -1,11 +1,15 @@
 """The code location. `defs` works on the crawl that COBNUT_DIR names."""
 
+import warnings
 from pathlib import Path
 
 import dagster as dg
 
 from cobnut.assets import jobs, sensors
 from cobnut.assets.resources import CrawlResource, default_directory
+
+# Dagster sets this parameter itself when it binds resources to a sensor's job, and then warns about it.
+warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
 
 
 def crawl_definitions(directory: Path | str) -> dg.Definitions:

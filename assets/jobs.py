@@ -1,11 +1,11 @@
 """The jobs, and the way to run a segment's job from within a process."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 
 from cobnut.assets import checks, crawldb, index, segment
-from cobnut.assets.config import FinishConfig, RefreshConfig, RoundConfig
+from cobnut.assets.config import FinishConfig, RefreshConfig, RoundConfig, overridden
 from cobnut.assets.failures import plain_failures
 from cobnut.assets.partitions import sync_partitions
 from cobnut.assets.runs import LOCK_TAG, Lock, crawl_tags
@@ -19,6 +19,9 @@ CHECKS = dg.load_asset_checks_from_modules([checks])
 
 # Stages bring their own worker processes. Dagster's would pay for their imports at every step.
 EXECUTOR = dg.in_process_executor
+
+# A job's page lists only the runs of its code location, which a run that Dagster did not launch has to name itself.
+_LOCATION = {".dagster/repository": "__repository__@cobnut"}
 
 inject_seeds = dg.define_asset_job(
     "inject_seeds", [crawldb.crawldb], executor_def=EXECUTOR, description="Adds the seeds in its config to the crawl."
@@ -38,7 +41,7 @@ class SegmentRunner:
         definitions = dg.Definitions(ASSETS, asset_checks=CHECKS, jobs=[process_segment], resources={"crawl": crawl})
         self._job = definitions.resolve_job_def(process_segment.name)
         self._crawl, self._instance = crawl, instance
-        self._tags = tags | crawl_tags(crawl.store) | {LOCK_TAG: Lock.BORROWED}
+        self._tags = tags | crawl_tags(crawl.store) | {LOCK_TAG: Lock.BORROWED} | _LOCATION
         self._config = {
             "ops": {segment.split.op.name: {"config": {"noClean": no_clean}}},
             "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
@@ -56,7 +59,9 @@ def run_round(context: dg.OpExecutionContext, config: RoundConfig, crawl: dg.Res
         injected = crawldb.inject_given(config, crawl)
         context.log_event(dg.AssetMaterialization(crawldb.crawldb.key, metadata=injected.metadata))
     with plain_failures():
-        if due := next(cycle.due_segments(crawl.store, crawl.executor, due_by=datetime.now(UTC)), None):
+        store = overridden(crawl.store, {"generate.top.n": config.topN, "generate.max.count": config.maxCount})
+        due_by = datetime.now(UTC) + timedelta(days=config.adddays)
+        if due := next(cycle.due_segments(store, crawl.executor, due_by=due_by), None):
             context.log.info("Segment %s is processed in a run of its own.", due.name)
             tags = {"cobnut/started_by": context.run.run_id}
             SegmentRunner(crawl, context.instance, no_clean=config.noClean, tags=tags)(due)
@@ -74,7 +79,7 @@ def finish(context: dg.OpExecutionContext, config: FinishConfig, crawl: dg.Resou
 @dg.op
 def refresh(context: dg.OpExecutionContext, config: RefreshConfig, crawl: dg.ResourceParam[Crawl]) -> None:
     with plain_failures():
-        bring_forward(crawl.store, now=datetime.now(UTC), refresh=config.everything, add_days=config.add_days)
+        bring_forward(crawl.store, now=datetime.now(UTC), refresh=config.everything)
         _finish(context, crawl)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from cobnut.assets.config import SplitConfig
+from cobnut.assets.config import ParseConfig, SplitConfig, overridden
 from cobnut.assets.metadata import materialized
 from cobnut.assets.partitions import segments, working_on
 from cobnut.assets.summaries import fetch_summary, parse_summary
 from cobnut.pipeline.crawl import Crawl
+from cobnut.pipeline.crawldb.admission import doubt_admissions
+from cobnut.pipeline.crawldb.reparse import discard_parse
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.fetch import stage as fetch_stage
 from cobnut.pipeline.parse.stage import ParseReport, parse_unsorted, sort_parsed, split_parsed
@@ -41,10 +43,18 @@ def fetch(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl]) -> 
 
 
 @dg.asset(partitions_def=segments, deps=["content"], group_name="parse", kinds={"parquet"})
-def parser_unsorted(context: dg.AssetExecutionContext, crawl: dg.ResourceParam[Crawl]) -> dg.MaterializeResult[None]:
+def parser_unsorted(
+    context: dg.AssetExecutionContext, config: ParseConfig, crawl: dg.ResourceParam[Crawl]
+) -> dg.MaterializeResult[None]:
     """Parse results in the order in which they were finished. Removed after the split, unless noClean is set."""
     with working_on(context, crawl.store) as segment:
-        report = parse_unsorted(crawl.store, segment, crawl.executor)
+        if config.force:
+            discard_parse(crawl.store, segment)
+        if config.noFilter:
+            doubt_admissions(crawl.store)
+        switched_off = {"urlfilter.enabled": config.noFilter, "urlnormalizer.enabled": config.noNormalize}
+        store = overridden(crawl.store, {name: False for name, is_off in switched_off.items() if is_off})
+        report = parse_unsorted(store, segment, crawl.executor)
         return _intermediate(context, segment, Sequence.PARSER_UNSORTED, report)
 
 

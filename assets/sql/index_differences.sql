@@ -3,4 +3,4 @@ SELECT
     count(*) FILTER (i.url IS NULL) AS missing,
     count(*) FILTER (s.url IS NULL) AS outdated
 FROM searchable s
-FULL JOIN indexed i ON i.url = s.url AND i.md5 = coalesce(s.md5, '');
+FULL JOIN indexed i ON i.url = s.url AND i.revision = s.revision;

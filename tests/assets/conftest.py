@@ -1,0 +1,15 @@
+from contextlib import closing
+
+import pytest
+
+from cobnut.pipeline.execution.local import LocalExecutor
+from support.operating import Operator
+
+
+@pytest.fixture
+def operator(tmp_path, executor, monkeypatch):
+    """Its runs share the session's workers, which saves starting some for each."""
+    real_map = LocalExecutor.map
+    monkeypatch.setattr(LocalExecutor, "map", lambda _, *call: real_map(executor, *call))
+    with closing(Operator(tmp_path / "crawl")) as operator:
+        yield operator

@@ -1,0 +1,183 @@
+import shutil
+import threading
+from contextlib import closing
+from datetime import UTC, datetime
+
+import dagster as dg
+import pyarrow.parquet as pq
+
+from cobnut.assets.partitions import sync_partitions
+from cobnut.pipeline.crawldb.generate import generate
+from cobnut.pipeline.storage.segment import Sequence
+from support.crawls import fill, found, pages
+from support.operating import SETTINGS, Operator, failure, rows
+from support.waiting import wait_until
+
+
+def generated(operator, *seeds):
+    operator.crawl.inject(seeds)
+    return generate(operator.crawl.store, parts=1, now=datetime.now(UTC))
+
+
+def verdicts(result):
+    return {check.check_name: check.passed for check in result.get_asset_check_evaluations()}
+
+
+def test_every_asset_has_a_description_a_group_and_a_kind(operator):
+    dg.Definitions.validate_loadable(operator.defs)
+    specs = operator.defs.resolve_all_asset_specs()
+    assert all(spec.description and spec.kinds for spec in specs)
+    assert {spec.group_name for spec in specs} == {"generate", "fetch", "parse", "update", "index"}
+    assert [spec.key.to_user_string() for spec in specs if not spec.partitions_def] == ["crawldb"]
+
+
+def test_a_round_reports_counts_hosts_and_errors_and_passes_its_checks(operator, site):
+    site.page("/a", "walnut")
+    site.serve("/b.pdf", "%PDF-1.7 torn", content_type="application/pdf")
+    segment = generated(operator, *map(site.url, ["/a", "/b.pdf", "/missing"]))
+
+    result = operator.run("process_segment", segment.name)
+
+    assert list(verdicts(result).values()) == [True] * 3
+    fetched = operator.metadata("fetcher_output")
+    assert (fetched["success"], fetched["gone"]) == (2, 1)
+    assert fetched["pages_per_second"] > 0
+    assert fetched["path"] == str(segment.folder(Sequence.FETCHER_OUTPUT))
+    assert rows(fetched["top_hosts"]) == [{"host": site.host, "urls": 3, "errors": 1, "bytes": fetched["bytes"]}]
+    assert [row["example"] for row in rows(fetched["top_errors"])] == [site.url("/missing")]
+    assert sum(int(line.split()[-1]) for line in fetched["response_times"].splitlines()[1:-1]) == 3
+    assert [row["example"] for row in rows(operator.metadata("parse_data")["top_errors"])] == [site.url("/b.pdf")]
+    assert operator.metadata("crawldb_update")["db_gone"] == 1
+    assert operator.metadata("index")["documents"] == 1
+
+    requests, scores = len(site.requests), pages(operator.crawl, "score")
+    assert operator.run("process_segment", segment.name).success
+    assert (len(site.requests), pages(operator.crawl, "score")) == (requests, scores)
+    assert operator.metadata("fetcher_output") == fetched
+
+
+def test_a_round_obeys_its_config(operator, site):
+    fill(site, 3)
+    assert operator.run("crawl_round", run_round={"seeds": [site.url()], "noClean": True}).success
+    assert operator.segments[0].has(Sequence.PARSER_SORTED)
+    assert operator.metadata("crawldb")["new"] == 1
+
+    assert operator.run("crawl_round", run_round={"topN": 2}).success
+    assert len(found(operator.crawl, "original")) == 2
+    assert "generate.top.n" in failure(operator.run("crawl_round", run_round={"topN": 0}))
+
+    assert operator.run("crawl_round", run_round={"adddays": 31}).success
+    assert operator.metadata("fetchlist")["urls"] == 4
+
+
+def test_cleaned_intermediates_say_how_to_rebuild_them_and_that_works(operator, site):
+    fill(site, 1)
+    segment = generated(operator, site.url())
+    assert operator.run("process_segment", segment.name, crawldb_update={"noAdditions": True}).success
+    assert list(pages(operator.crawl)) == ["/"]
+
+    message = failure(operator.run("process_segment", segment.name, only=["parser_sorted"]))
+    assert "`force: true` for parser_unsorted and `noClean: true` for split" in message
+
+    assert operator.run(
+        "process_segment", segment.name, parser_unsorted={"force": True}, split={"noClean": True}
+    ).success
+    assert segment.has(Sequence.PARSER_UNSORTED)
+    assert segment.has(Sequence.PARSER_SORTED)
+    assert found(operator.crawl, "home") == {"/"}
+    assert site.requested_paths.count("/") == 1
+
+
+def test_a_fault_is_one_line(operator, site, tmp_path):
+    segment = generated(operator, site.url())
+    early = operator.run("process_segment", segment.name, only=["crawldb_update"])
+    assert failure(early) == f"Segment {segment.name} is not parsed yet. Parse it first."
+    assert failure(operator.run("process_segment")).startswith("Choose a segment")
+
+    (tmp_path / "good.txt").write_text(site.url("/good"))
+    (tmp_path / "bad.txt").write_text("no URL here")
+    files = [str(tmp_path / "bad.txt"), str(tmp_path / "good.txt")]
+    assert failure(operator.run("inject_seeds", crawldb={"seed_files": files})).startswith("There are no seeds in")
+    assert "/good" in pages(operator.crawl)
+
+
+def test_each_check_fails_when_it_should(operator, site):
+    site.page("/a", "walnut")
+    site.page("/b", "pecan")
+    denied = [f"/denied{number}" for number in range(6)]
+    for path in denied:
+        site.serve(path, status=403)
+    segment = generated(operator, *map(site.url, ["/a", "/b", *denied]))
+    assert verdicts(operator.run("process_segment", segment.name)) == {
+        "error_rate_is_sane": False,
+        "sequences_line_up": True,
+        "index_agrees_with_crawldb": True,
+    }
+
+    [part] = segment.parts(Sequence.PARSE_TEXT)
+    pq.write_table(pq.read_table(part).take([0, 0]), part)
+    with operator.crawl.store.writing() as database:
+        database.run("UPDATE versions SET is_searchable = url LIKE '%/a'")
+    checks = dg.Definitions.merge(
+        operator.defs, dg.Definitions(jobs=[dg.define_asset_job("checks", dg.AssetSelection.all_asset_checks())])
+    )
+    result = checks.resolve_job_def("checks").execute_in_process(instance=operator.instance)
+    assert list(verdicts(result).values()) == [False] * 3
+
+
+def test_a_run_waits_for_its_turn(operator, site):
+    results = []
+    run = threading.Thread(target=lambda: results.append(operator.run("inject_seeds", crawldb={"seeds": [site.url()]})))
+
+    def is_waiting():
+        events = (event for run in operator.instance.get_runs() for event in operator.instance.all_logs(run.run_id))
+        return any("Waiting for another command" in event.message for event in events)
+
+    with operator.crawl.store.exclusive():
+        run.start()
+        wait_until(is_waiting)
+        assert not pages(operator.crawl)
+    run.join()
+    assert results[0].success
+
+
+def test_the_schedule_refreshes_folders_and_prunes_partitions(operator, tmp_path):
+    (tmp_path / "note.txt").write_text("walnut")
+    (operator.crawl.store.root / "cobnut.toml").write_text(f'{SETTINGS}"segment.grace.hours" = 0')
+    operator.run("crawl_round", run_round={"seeds": [str(tmp_path / "note.txt")]})
+    first = operator.partitions
+    (tmp_path / "note.txt").write_text("pecans")
+
+    schedule = operator.defs.resolve_schedule_def("nightly_refresh")
+    with dg.build_schedule_context(operator.instance, resources=operator.defs.resources) as context:
+        assert len(schedule.evaluate_tick(context).run_requests) == 1
+    assert operator.run(schedule.job_name).success
+    operator.run("crawl_round")
+
+    assert found(operator.crawl, "pecans")
+    assert operator.partitions == [segment.name for segment in operator.segments]
+    assert len(first) == len(operator.partitions) == 1
+    assert first != operator.partitions
+
+
+def test_crawls_that_share_an_instance_keep_each_others_partitions(operator, site, tmp_path, monkeypatch):
+    monkeypatch.setenv("DAGSTER_HOME", operator.instance.root_directory)
+    with closing(Operator(tmp_path / "other")) as other:
+        other.crawl.inject(site.url())
+        theirs = generate(other.crawl.store, parts=1, now=datetime(2020, 1, 1, tzinfo=UTC))
+        ours = generated(operator, site.url())
+        for each in (other, operator):
+            sync_partitions(each.instance, each.crawl.store)
+        assert operator.partitions == [theirs.name, ours.name]
+
+        shutil.rmtree(ours.path)
+        sync_partitions(operator.instance, operator.crawl.store)
+        assert other.partitions == [theirs.name]
+
+
+def test_a_moved_crawl_takes_its_runs_along(operator, site, tmp_path):
+    run_id = operator.run("inject_seeds", crawldb={"seeds": [site.url()]}).run_id
+    operator.close()
+    with closing(Operator(operator.crawl.store.root.rename(tmp_path / "moved: here"))) as moved:
+        assert [run.run_id for run in moved.instance.get_runs()] == [run_id]
+    assert not operator.crawl.store.root.exists()

@@ -1,0 +1,116 @@
+import time
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import dagster as dg
+import pytest
+
+from cobnut.assets import runs, tasks
+from cobnut.pipeline.crawldb.generate import generate
+from support.crawls import pages
+from support.operating import failure
+
+SENSORS = ["seed_files", "urls_due", "segments_unfinished"]
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Set `ahead` to the seconds that the sensors should take to have passed."""
+    clock = SimpleNamespace(ahead=11, time=lambda: time.time() + clock.ahead)
+    for module in (runs, tasks):
+        monkeypatch.setattr(module, "time", clock)
+    return clock
+
+
+def is_idle(operator):
+    return not any(isinstance(operator.tick(sensor), dg.RunRequest) for sensor in SENSORS)
+
+
+def drop(operator, name, text):
+    folder = operator.crawl.store.root / "seeds"
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_text(text)
+
+
+def test_a_seed_file_is_injected_once_it_has_settled_and_again_when_it_changes(operator, site, clock):
+    clock.ahead = -60
+    drop(operator, "a.txt", site.url("/a"))
+    drop(operator, "empty.txt", "")
+    drop(operator, ".a.txt.swp", "an editor's")
+    assert "next run" in operator.tick("seed_files")
+    clock.ahead = 11
+    assert operator.carry_out("seed_files").success
+    assert operator.tick("seed_files") == "The files are injected."
+    assert "No file" in operator.tick("seed_files")
+
+    drop(operator, "a.txt", site.url("/b"))
+    assert operator.carry_out("seed_files").success
+    assert set(pages(operator.crawl)) == {"/a", "/b"}
+
+
+def test_a_bad_seed_file_is_given_up_on(operator, clock):
+    drop(operator, "a.txt", "no URL here")
+    for _ in range(2):
+        assert "no seeds" in failure(operator.carry_out("seed_files"))
+    clock.ahead = 10**6
+    assert is_idle(operator)
+    assert is_idle(operator)
+
+
+def test_a_crawl_that_runs_dry_is_finished_once(operator, site, clock):
+    assert is_idle(operator)
+    site.serve("/", '<a href="/b">filbert</a>')
+    site.page("/b", "nothing about that")
+    operator.crawl.inject(site.url())
+
+    jobs = [operator.carry_out("urls_due").dagster_run.job_name for _ in range(3)]
+
+    assert jobs == ["process_segment", "process_segment", "finish_crawl"]
+    assert operator.crawl.search("filbert").total == 2
+    assert is_idle(operator)
+
+
+def test_a_round_that_finishes_by_itself_leaves_the_sensors_idle(operator, site, clock):
+    site.page("/", "walnut")
+    operator.run("crawl_round", run_round={"seeds": [site.url()]})
+    assert is_idle(operator)
+
+
+def test_a_segment_that_always_fails_is_tried_five_times_and_holds_back_new_ones(operator, site, clock):
+    operator.crawl.inject(site.url())
+    segment = generate(operator.crawl.store, parts=1, now=datetime.now(UTC))
+    (segment.path / "fetchlist/part-00000.parquet").write_text("torn")
+    operator.crawl.inject(site.url("/more"))
+
+    for pause in tasks.PAUSES:
+        clock.ahead = pause - 600
+        assert is_idle(operator)
+        clock.ahead = pause + 1
+        assert not operator.carry_out("segments_unfinished").success
+
+    clock.ahead = 10**6
+    assert is_idle(operator)
+    assert operator.tick("segments_unfinished").startswith(f"Gave up on segment {segment.name} after 5 runs")
+    assert operator.segments == [segment]
+
+
+def test_a_run_that_is_starting_is_waited_for_but_not_for_ever(operator, site, clock):
+    operator.crawl.inject(site.url())
+    drop(operator, "a.txt", site.url("/a"))
+    job = operator.defs.resolve_job_def("inject_seeds")
+    operator.instance.create_run_for_job(job, tags=runs.crawl_tags(operator.crawl.store))
+    assert is_idle(operator)
+
+    clock.ahead = 301
+    assert isinstance(operator.tick("urls_due"), dg.RunRequest)
+
+
+def test_a_run_that_died_with_the_lock_is_closed_and_another_crawls_is_not(operator):
+    job, held = operator.defs.resolve_job_def("inject_seeds"), {runs.LOCK_TAG: runs.Lock.HELD}
+    dead = operator.instance.create_run_for_job(job, tags=runs.crawl_tags(operator.crawl.store) | held)
+    other = operator.instance.create_run_for_job(job, tags={"cobnut/crawl": "/another"} | held)
+
+    assert operator.tick("segments_unfinished") == "Every segment is finished."
+
+    assert operator.instance.get_run_by_id(dead.run_id).is_failure
+    assert not operator.instance.get_run_by_id(other.run_id).is_finished
