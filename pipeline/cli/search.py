@@ -1,6 +1,7 @@
 """`cobnut search`, and results as a terminal shows them."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
 import click
 
@@ -50,7 +51,7 @@ def search(
 
 def open_searcher(directory: Path, overrides: dict[str, str]) -> Searcher:
     """Under the crawl's settings if the folder has any, and without opening its crawldb."""
-    return Searcher(directory, read_settings(directory.expanduser() / "cobnut.toml").changed(overrides))
+    return Searcher(directory, read_settings(directory.expanduser() / "cobnut.toml", overrides))
 
 
 def echo_results(results: Results, *, offset: int = 0) -> None:
@@ -60,7 +61,7 @@ def echo_results(results: Results, *, offset: int = 0) -> None:
         click.secho(f"Did you mean: {printable(results.did_you_mean)}", fg="yellow")
     last_of_site = {hit.site: hit for hit in results.hits}
     for rank, hit in enumerate(results.hits, offset + 1):
-        click.echo(f"{rank:>2}. {click.style(printable(hit.title or hit.path or hit.url), bold=True)}")
+        click.echo(f"{rank:>2}. {click.style(printable(_heading(hit)), bold=True)}")
         click.secho(f"    {printable(hit.url)}", fg="green")
         if hit.containers:
             click.secho(f"    in {printable(_nesting(hit))}", dim=True)
@@ -70,6 +71,10 @@ def echo_results(results: Results, *, offset: int = 0) -> None:
             click.secho(f"    {hit.more_from_site:,} more from this site: add site:{printable(hit.site)}", dim=True)
         click.echo()
     click.echo(f"{results.total:,} {'page matches' if results.total == 1 else 'pages match'}.")
+
+
+def _heading(hit: Hit) -> str:
+    return hit.title or hit.path or unquote(hit.url.rstrip("/").rpartition("/")[2])
 
 
 def _nesting(hit: Hit) -> str:
