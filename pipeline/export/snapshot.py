@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cobnut.pipeline.parse.intermediates import row_groups
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.documents import view_documents
+from cobnut.pipeline.storage.parts import row_groups
 from cobnut.pipeline.storage.segment import Sequence
 from cobnut.pipeline.storage.store import Store
 
