@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING, TypeVar
 
 import pluggy
@@ -13,31 +13,45 @@ from cobnut.pipeline import hooks
 from cobnut.pipeline.errors import CobnutError
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator
 
     from cobnut.pipeline.settings import Settings
 
 T = TypeVar("T")
 
+HOOK_NAMES = [name for name, value in vars(hooks).items() if hasattr(value, "cobnut_spec")]
+
 
 def provided(hook: Callable[[Settings], Iterable[T]], settings: Settings) -> list[T]:
     """All that the plugins return for one hook, as in `provided(hooks.parsers, settings)`."""
-    offers = getattr(plugin_manager().hook, hook.__name__)(settings=settings)
-    return [item for offer in offers for item in offer]
+    returned = getattr(plugin_manager().hook, hook.__name__)(settings=settings)
+    return [item for offer in returned for item in offer]
+
+
+def offers(hook_name: str, settings: Settings) -> Iterator[tuple[EntryPoint, list[object]]]:
+    """What each plugin returns for one hook, in the order of `provided`."""
+    entries = {entry.value: entry for entry in _entries()}
+    for implementation in reversed(getattr(plugin_manager().hook, hook_name).get_hookimpls()):
+        arguments = [settings for _ in implementation.argnames]  # A plugin may leave the parameter out.
+        yield entries[implementation.plugin_name], list(implementation.function(*arguments) or ())
 
 
 @cache
 def plugin_manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("cobnut")
     manager.add_hookspecs(hooks)
-    # pluggy calls the last registered first, which lets other packages go before the built-in plugins.
-    for entry in sorted(entry_points(group="cobnut"), key=lambda e: (not e.module.startswith("cobnut."), e.name)):
+    for entry in _entries():
         try:
             manager.register(entry.load(), name=entry.value)
             manager.check_pending()
         except Exception as error:
             raise CobnutError(f"The plugin {entry.name} ({entry.value}) cannot be loaded: {error}") from error
     return manager
+
+
+def _entries() -> list[EntryPoint]:
+    # pluggy calls the last registered first, which lets other packages go before the built-in plugins.
+    return sorted(entry_points(group="cobnut"), key=lambda entry: (not entry.module.startswith("cobnut."), entry.name))
 
 
 def rules_digest(settings_group: object) -> str:

@@ -31,7 +31,7 @@ def serve(
 ) -> None:
     """Serve the search page and its API. It picks up each new round of a running crawl."""
     directory = directory.expanduser().resolve()
-    searcher = Searcher(directory, read_settings(directory / "cobnut.toml").changed(overrides))
+    searcher = Searcher(directory, read_settings(directory / "cobnut.toml", overrides))
     # To a socket, an empty host means every interface. An unset shell variable must not publish the crawl.
     with listen(host or DEFAULT_HOST, port) as listener:
         if public := is_public(listener):

@@ -8,6 +8,9 @@ from cobnut.pipeline.settings.option import Table, option
 @dataclass(frozen=True)
 class RuntimeSettings:
     workers: int = option("executor.workers", 0, "Worker processes; 0 is one for each core, up to 16.", minimum=0)
+    dask: str = option(
+        "executor.dask.address", "", "A Dask scheduler, such as tcp://host:8786, whose workers run the parts of stages."
+    )
     memory_mb: int = option("db.memory.limit.mb", 1024, "Megabytes that DuckDB may use before it spills.", minimum=128)
     lock_wait: float = option("db.lock.wait", 60.0, "Seconds to wait for a crawldb that is in use.", minimum=0)
     plugin: Table = option("plugin.*", (), "Free for third-party plugins.")

@@ -7,14 +7,14 @@ from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.interfaces import UrlFilter, UrlNormalizer
 from cobnut.plugins.urls.filters import excluding, repeat_limit
 from cobnut.plugins.urls.normalizers import drop_credentials, dropping_parameters, merge_slashes, standard_escapes
-from cobnut.plugins.urls.nutch_rules import rewriting, rule_filters
+from cobnut.plugins.urls.nutch_rules import rewrite_rules, rule_filters
 
 
 @hookimpl
 def url_normalizers(settings: Settings) -> Iterable[UrlNormalizer]:
     urls = settings.urls
     standard = [drop_credentials, standard_escapes, dropping_parameters(urls.dropped_parameters), merge_slashes]
-    return [*standard, rewriting(urls.rewrites)] if urls.rewrites else standard
+    return [*standard, rewrite_rules(urls.rewrites)] if urls.rewrites else standard
 
 
 @hookimpl

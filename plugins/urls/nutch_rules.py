@@ -18,27 +18,30 @@ _RULE_SECONDS = 1.0
 
 def rule_filters(settings: UrlSettings) -> Iterator[UrlFilter]:
     """The quick ones first."""
-    if allowed := rules.hosts(settings.domains):
-        unlisted = Rejected(f"not listed in {settings.domains.name}")
-        yield lambda url: unlisted if allowed.isdisjoint(_site_names(url)) else None
-    if denied := rules.hosts(settings.denied_domains):
-        listed = Rejected(f"listed in {settings.denied_domains.name}")
-        yield lambda url: None if denied.isdisjoint(_site_names(url)) else listed
+    if rules.hosts(settings.domains):  # As in Nutch, an empty list allows all.
+        yield site_rules(settings.domains, is_refused=False)
+    if rules.hosts(settings.denied_domains):
+        yield site_rules(settings.denied_domains, is_refused=True)
     if settings.prefixes:
-        yield _by_prefix(settings.prefixes)
+        yield prefix_rules(settings.prefixes)
     if settings.suffixes:
-        yield _by_suffix(settings.suffixes)
+        yield suffix_rules(settings.suffixes)
     if settings.regex_rules:
-        yield _by_regex(settings.regex_rules)
+        yield regex_rules(settings.regex_rules)
 
 
-def _by_prefix(text: RuleText) -> UrlFilter:
+def site_rules(text: RuleText, *, is_refused: bool) -> UrlFilter:
+    sites, rejected = rules.hosts(text), Rejected(f"{'listed' if is_refused else 'not listed'} in {text.name}")
+    return lambda url: None if sites.isdisjoint(_site_names(url)) == is_refused else rejected
+
+
+def prefix_rules(text: RuleText) -> UrlFilter:
     prefixes, rejected = frozenset(rules.prefixes(text)), Rejected(f"starts with no prefix in {text.name}")
     lengths = set(map(len, prefixes))  # A long list costs no more than a short one.
     return lambda url: None if any(url[:length] in prefixes for length in lengths) else rejected
 
 
-def _by_suffix(text: RuleText) -> UrlFilter:
+def suffix_rules(text: RuleText) -> UrlFilter:
     suffixes = rules.suffixes(text)
     rejected = Rejected(f"ends with {'a' if suffixes.are_refused else 'no'} suffix in {text.name}")
 
@@ -50,7 +53,7 @@ def _by_suffix(text: RuleText) -> UrlFilter:
     return check
 
 
-def _by_regex(text: RuleText) -> UrlFilter:
+def regex_rules(text: RuleText) -> UrlFilter:
     ordered = rules.regex_rules(text)
     has_sections = any(rule.site for rule in ordered)
 
@@ -67,7 +70,7 @@ def _by_regex(text: RuleText) -> UrlFilter:
     return check
 
 
-def rewriting(text: RuleText) -> UrlNormalizer:
+def rewrite_rules(text: RuleText) -> UrlNormalizer:
     """A URL stays as it was if the rules take too long, or make something that is no URL."""
     rewrites = rules.rewrites(text)
 
