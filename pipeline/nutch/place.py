@@ -10,8 +10,10 @@ from typing import Self
 import click
 
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings.file import read_settings
 from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
-from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, Store
+from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, SETTINGS_FILE, Store
 
 _CRAWL_ID = re.compile(r"(?!(crawldb|segments|index|dagster)$)\w[\w.-]*")
 
@@ -37,6 +39,10 @@ class Place:
     def with_defaults(self, settings: Mapping[str, object]) -> Self:
         return replace(self, overrides={**settings, **self.overrides})
 
+    def settings(self) -> Settings:
+        """Those in force in `directory`, which need not hold a crawl."""
+        return read_settings(self.directory.expanduser() / SETTINGS_FILE, self.overrides)
+
     def crawl(self, inside: str | Path | None = None, *, create: bool = False) -> Store:
         """The crawl that holds a linkdb, webgraphdb or segments folder, which need not exist."""
         return Store.open(_parent(inside) if inside else self.directory, self.overrides, create=create)
@@ -52,23 +58,21 @@ class Place:
         self, named: Iterable[str], folder: str | None = None, every: bool = False, store: Store | None = None
     ) -> tuple[Store, list[Segment]]:
         """Segments by path or bare name, by `-dir` and by `-all`, oldest first, with the one crawl that they are in."""
-        own_folder = store.segments_folder if store else self.directory.expanduser() / "segments"
-        found = [segment_at(own_folder / text if _is_batch_id(text) else Path(text)) for text in named]
+        own_folder = store.segments_folder if store else self._segments_folder
+        found = _find_segments(named, folder, every, own_folder)
         roots = {_parent(segment.path.parent) for segment in found} | ({store.root} if store else set())
         if folder or every:
-            whole = Path(folder) if folder else own_folder
-            if not whole.is_dir():
-                raise CobnutError(f"There is no folder of segments {whole}.")
-            found += segments_in(whole.resolve())
-            roots.add(_parent(whole))
-        elif not found:
-            raise click.UsageError("Name a segment, or give -dir SEGMENTS or -all.")
+            roots.add(_parent(folder or own_folder))
         if len(roots) > 1:
             raise CobnutError(f"These paths lie in different crawls: {' and '.join(sorted(map(str, roots)))}.")
         store = store or Store.open(roots.pop(), self.overrides)
         # The crawl's own path for each, in case its segments folder is a link to another disk.
         own = {segment.path.resolve(): segment for segment in segments_in(store.segments_folder)}
         return store, sorted({own.get(segment.path.resolve(), segment) for segment in found}, key=lambda s: s.name)
+
+    def find_segments(self, named: Iterable[str], folder: str | None = None, every: bool = False) -> list[Segment]:
+        """As `segments`, for commands that only read them: they may lie anywhere, in a crawl or not."""
+        return list(dict.fromkeys(_find_segments(named, folder, every, self._segments_folder)))
 
     def crawldb_and_segments(
         self, paths: Iterable[str], folder: str | None, every: bool
@@ -85,6 +89,22 @@ class Place:
         if folder and Path(folder).resolve() != store.segments_folder.resolve():
             raise CobnutError(f"Segments go in {store.segments_folder}, beside their crawldb, and not in {folder}.")
         return store
+
+    @property
+    def _segments_folder(self) -> Path:
+        return self.directory.expanduser() / "segments"
+
+
+def _find_segments(named: Iterable[str], folder: str | None, every: bool, own_folder: Path) -> list[Segment]:
+    found = [segment_at(own_folder / text if _is_batch_id(text) else Path(text)) for text in named]
+    if folder or every:
+        whole = Path(folder) if folder else own_folder
+        if not whole.is_dir():
+            raise CobnutError(f"There is no folder of segments {whole}.")
+        found += segments_in(whole.absolute())
+    elif not found:
+        raise click.UsageError("Name a segment, or give -dir SEGMENTS or -all.")
+    return found
 
 
 def segment_at(path: Path) -> Segment:

@@ -1,0 +1,44 @@
+"""Puts a finished file into an output folder, in the place of nobody else's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.storage.files import publish
+
+PART = "part-r-00000"  # Hadoop's name for a job's first file.
+
+
+@contextmanager
+def workspace_for(folder: Path) -> Iterator[Path]:
+    """A temporary folder on the disk where `folder` is or will be, so that a command that fails makes no `folder`."""
+    nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if each.exists())
+    if not nearest.is_dir():
+        raise CobnutError(f"{nearest} is a file, and the output must go in a folder.")
+    with TemporaryDirectory(prefix=".cobnut-", dir=nearest) as workspace:
+        yield Path(workspace)
+
+
+@contextmanager
+def new_file(path: Path, *, replaces: bytes | None = None) -> Iterator[Path]:
+    """Yields a draft in a folder of its own, which becomes `path` if the block ends without an error.
+
+    A file that is there already is replaced only if it is empty or starts with `replaces`.
+    """
+    _check_free(path, replaces)
+    with workspace_for(path.parent) as workspace:
+        yield workspace / path.name
+        _check_free(path, replaces)  # Again, because a dump takes a while.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        publish(workspace / path.name, path)
+
+
+def _check_free(path: Path, replaces: bytes | None) -> None:
+    if replaces and path.is_file() and not path.is_symlink():
+        with path.open("rb") as file:
+            if file.read(len(replaces)) in (replaces, b""):
+                return
+    if path.exists() or path.is_symlink():
+        raise CobnutError(f"{path} already exists. Delete it, or choose another output folder.")

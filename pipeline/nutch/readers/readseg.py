@@ -1,0 +1,112 @@
+"""`cobnut readseg`."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+
+import click
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from cobnut.pipeline.cli.options import Command, echo_json, json_option
+from cobnut.pipeline.fetch.chunks import read_outputs
+from cobnut.pipeline.nutch.command import flag, nutch_command, segments_options
+from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.nutch.readers.listings import spellings
+from cobnut.pipeline.nutch.readers.output import new_file
+from cobnut.pipeline.nutch.readers.records import DUMP_START, Part, SegmentReader
+from cobnut.pipeline.storage.segment import Segment, Sequence
+from cobnut.pipeline.terminal import printable
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Summary:
+    """None stands for a stage that the segment has not been through."""
+
+    name: str
+    generated: int | None
+    fetcher_start: datetime | None
+    fetcher_end: datetime | None
+    fetched: int | None
+    parsed: int | None
+
+
+def _part_flags(command: Command) -> Command:
+    for part in reversed(Part):
+        command = flag(part.flag, part.name.lower(), f"Leave out {part.get_heading}.")(command)
+    return command
+
+
+@nutch_command()
+@click.argument("arguments", metavar="SEGMENT... [OUT | URL]", nargs=-1)
+@flag("-list", "listing", "Print each SEGMENT's counts.")
+@flag("-dump", "dump", "Write all of SEGMENT to OUT/dump.")
+@flag("-get", "get", "Print what SEGMENT holds on URL.")
+@segments_options
+@_part_flags
+@flag("-recode", "recode", "Read content in its own encoding, and not as UTF-8.")
+@json_option
+def readseg(
+    place: Place,
+    arguments: tuple[str, ...],
+    listing: bool,
+    dump: bool,
+    get: bool,
+    segments_dir: str | None,
+    every: bool,
+    recode: bool,
+    as_json: bool,
+    **left_out: bool,
+) -> None:
+    """Inspect segments, which need not be finished or lie in a crawl. -list also prints JSON."""
+    if listing + dump + get != 1 or (not listing and (len(arguments) != 2 or as_json or segments_dir or every)):
+        raise click.UsageError("Give -list SEGMENT... [--json], -dump SEGMENT OUT or -get SEGMENT URL.")
+    if listing:
+        _print_summaries([_summary(each) for each in place.find_segments(arguments, segments_dir, every)], as_json)
+        return
+    [segment] = place.find_segments(arguments[:1])
+    reader = SegmentReader(segment, place.settings(), {part for part in Part if left_out[part.name.lower()]}, recode)
+    if dump:
+        with new_file(Path(arguments[1], "dump"), replaces=DUMP_START) as draft:
+            reader.dump(draft)
+    elif not any(_print(reader.get(url)) for url in dict.fromkeys(spellings(arguments[1], reader.settings))):
+        log.warning("Segment %s holds nothing on %s.", segment.name, arguments[1])
+
+
+def _print(pieces: Iterator[str]) -> bool:
+    """Returns whether there were any."""
+    piece = None
+    for piece in pieces:
+        click.echo(piece.encode(), nl=False)
+    return piece is not None
+
+
+def _summary(segment: Segment) -> _Summary:
+    def count(sequence: Sequence) -> int | None:
+        parts = segment.parts(sequence)
+        return sum(pq.read_metadata(part).num_rows for part in parts) if parts else None
+
+    times = pc.min_max(read_outputs(segment.parts(Sequence.FETCHER_OUTPUT), ["fetched_at"])["fetched_at"]).as_py()
+    counts = map(count, (Sequence.FETCHER_OUTPUT, Sequence.PARSE_DATA))
+    return _Summary(segment.name, count(Sequence.FETCHLIST), times["min"], times["max"], *counts)
+
+
+def _print_summaries(summaries: list[_Summary], as_json: bool) -> None:
+    if as_json:
+        echo_json([asdict(summary) for summary in summaries])
+        return
+    click.echo("NAME\t\tGENERATED\tFETCHER START\t\tFETCHER END\t\tFETCHED\tPARSED")
+    for summary in summaries:
+        name, generated, start, end, fetched, parsed = map(_cell, asdict(summary).values())
+        start += "" if summary.fetcher_start else "\t"  # Nutch's, which keeps the columns in line.
+        click.echo(f"{name}\t{generated}\t\t{start}\t{end}\t{fetched}\t{parsed}")
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "?"
+    return f"{value:%Y-%m-%dT%H:%M:%S}" if isinstance(value, datetime) else printable(str(value))
