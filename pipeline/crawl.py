@@ -11,7 +11,8 @@ from cobnut.pipeline import cycle
 from cobnut.pipeline.crawldb.inject import InjectReport, inject, seed_table
 from cobnut.pipeline.crawldb.recrawl import bring_forward
 from cobnut.pipeline.crawldb.seeds import SeedReader
-from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.execution.executors import executor_for
+from cobnut.pipeline.execution.interfaces import OnCounts
 from cobnut.pipeline.reports.query import query
 from cobnut.pipeline.reports.status import Status, crawl_status
 from cobnut.pipeline.reports.why import Story, story_of
@@ -35,10 +36,10 @@ class Crawl:
         directory: Path | str,
         settings: Mapping[str, object] | None = None,
         *,
-        on_counts: Callable[[Mapping[str, int]], None] = lambda _: None,
+        on_counts: OnCounts = lambda _: None,
     ) -> None:
         self.store = Store.open(directory, settings, create=True)
-        self.executor = LocalExecutor(self.store.settings.runtime.workers, on_counts)
+        self.executor = executor_for(self.store.settings, on_counts)
 
     def inject(self, seeds: Seeds = (), *, seed_file: Path | str | None = None) -> InjectReport:
         """Add URLs and paths, and those listed in a seed file or a folder of such files."""

@@ -41,6 +41,7 @@ _SAVED_FLAGS = {
 @click.option("--confirm-gone", is_flag=True, help="Drop the old copies of pages that vanished all at once.")
 @click.option("--rounds", type=click.IntRange(0), metavar="N", help="Stop after N rounds.")
 @click.option("--top-n", type=click.IntRange(1), metavar="N", help="Most URLs in a round.")
+@click.option("--dask", metavar="ADDRESS", help="Fetch, parse and index on the workers of this Dask scheduler.")
 @click.option("-noClean", "--no-clean", "no_clean", is_flag=True, help="Keep the parser's intermediate files.")
 @click.option("--serve", "then_serve", is_flag=True, help="Serve the search page afterwards.")
 @crawl_options

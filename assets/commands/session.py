@@ -41,6 +41,7 @@ def run_crawl(
     seed_file: Path | None = None,
     *,
     top_n: int | None = None,
+    dask: str | None = None,
     rounds: int | None = None,
     refresh: bool = False,
     adddays: float = 0,
@@ -55,7 +56,8 @@ def run_crawl(
         raise CobnutError(f"There is no crawl in {directory} to resume. Give a URL, a folder or --seeds FILE.")
 
     progress = Progress()
-    crawl = Crawl(directory, {**saved, **({"generate.top.n": top_n} if top_n else {})}, on_counts=progress.add)
+    this_run = {name: value for name, value in (("generate.top.n", top_n), ("executor.dask.address", dask)) if value}
+    crawl = Crawl(directory, {**saved, **this_run}, on_counts=progress.add)
     store = crawl.store
     tags = {"cobnut/crawl": str(store.root)}
     with crawl, store.exclusive(), progress.shown(), open_instance(store) as instance:

@@ -8,7 +8,7 @@ import click
 
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.cli.wording import counted
-from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.upkeep.forget import forget as forget_target
 from cobnut.pipeline.upkeep.prune import prune as prune_segments

@@ -1,10 +1,13 @@
 """What a stage needs to spread its work."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Protocol, TypeVar
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+
+OnCounts = Callable[[Mapping[str, int]], None]
+"""Is told what running parts have counted since it was last called, which may be nothing."""
 
 
 class Watch(Protocol):
@@ -24,3 +27,5 @@ class Executor(Protocol):
 
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
         """Results in order of completion. The function must be importable, and safe to run again on the same part."""
+
+    def close(self) -> None: ...

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import wait
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.execution.interfaces import Part, Result, Watch
+from cobnut.pipeline.execution.interfaces import OnCounts, Part, Result, Watch
 from cobnut.pipeline.execution.messages import Counts, Failed, Returned
 from cobnut.pipeline.execution.process import WorkerDiedError, WorkerProcess
 from cobnut.pipeline.settings import Settings
@@ -19,14 +19,15 @@ log = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
 MAX_DEFAULT_WORKERS = 16
 STOP_SECONDS = 3.0
+_QUIET_SECONDS = 0.25
 
 
 class LocalExecutor:
     """Maps parts over worker processes, which live until `close` so that a round does not pay for their imports."""
 
-    def __init__(self, workers: int = 0, on_counts: Callable[[Mapping[str, int]], None] = lambda _: None) -> None:
+    def __init__(self, workers: int = 0, on_counts: OnCounts = lambda _: None) -> None:
         self.workers = workers or min(_cores(), MAX_DEFAULT_WORKERS)
-        self._on_counts = on_counts
+        self.on_counts = on_counts
         self._idle: list[WorkerProcess] = []
 
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
@@ -38,7 +39,8 @@ class LocalExecutor:
                     worker = self._idle.pop() if self._idle else WorkerProcess()
                     running[worker] = waiting.popleft()
                     worker.start(function, running[worker][0])
-                ready = wait([worker.connection for worker in running])
+                while not (ready := wait([worker.connection for worker in running], _QUIET_SECONDS)):
+                    self.on_counts({})
                 worker = next(worker for worker in running if worker.connection in ready)
                 try:
                     message = worker.receive()
@@ -47,7 +49,7 @@ class LocalExecutor:
                     waiting.appendleft((part, _next_attempt(attempt, death)))
                     continue
                 if isinstance(message, Counts):
-                    self._on_counts(message.amounts)
+                    self.on_counts(message.amounts)
                     continue
                 del running[worker]
                 self._idle.append(worker)
@@ -60,11 +62,6 @@ class LocalExecutor:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().kill()
-
-
-def workers(settings: Settings) -> closing[LocalExecutor]:
-    """An executor for the length of a `with` block."""
-    return closing(LocalExecutor(settings.runtime.workers))
 
 
 def _next_attempt(attempt: int, death: WorkerDiedError) -> int:

@@ -8,7 +8,7 @@ import click
 from cobnut.pipeline.crawldb.generate import describe_fetch_list, generate_segments
 from cobnut.pipeline.crawldb.inject import inject, seed_table
 from cobnut.pipeline.crawldb.seeds import SeedReader
-from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.nutch.command import needless, nutch_command, revision_options, setting
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.storage.segment import Segment
@@ -74,7 +74,8 @@ def freegen(
 
 
 def _workers(store: Store) -> int:
-    return LocalExecutor(store.settings.runtime.workers).workers
+    with workers(store.settings) as executor:
+        return executor.workers
 
 
 def _report(segments: list[Segment]) -> None:

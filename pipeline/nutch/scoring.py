@@ -8,7 +8,7 @@ import click
 from cobnut.pipeline.cli.options import echo_json, json_option
 from cobnut.pipeline.cli.wording import counted
 from cobnut.pipeline.crawldb.linkrank import linkrank as rank_pages
-from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.index.stage import finish_index
 from cobnut.pipeline.nutch.command import needless, nutch_command
 from cobnut.pipeline.nutch.place import Place

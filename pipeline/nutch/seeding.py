@@ -12,7 +12,7 @@ from cobnut.pipeline.crawldb.admission import doubt_admissions
 from cobnut.pipeline.crawldb.generate import generate_segments
 from cobnut.pipeline.crawldb.revise import revise
 from cobnut.pipeline.crawldb.seeds import Seed, SeedReader
-from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.nutch.command import flag, needless, nutch_command, policy_options, setting
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.settings.file import save_settings

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from cobnut.pipeline.execution import local
+from cobnut.pipeline.execution import executors
 from cobnut.pipeline.storage.segment import Sequence, segments_in
 from support.command import COBNUT
 from support.crawls import fill, found, pages
@@ -33,7 +33,7 @@ cobnut clean crawl/crawldb
 @pytest.fixture(autouse=True)
 def in_folder(tmp_path, monkeypatch, executor):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(local, "closing", lambda _: nullcontext(executor))
+    monkeypatch.setattr(executors, "closing", lambda _: nullcontext(executor))
 
 
 def inject(*urls, crawl="crawl", flags=()):

@@ -1,0 +1,46 @@
+"""Times whole processes, and prints figures beside their peers'."""
+
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+COBNUT = Path(sys.executable).with_name("cobnut")
+_SAMPLE_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    peak_mb: float  # Of the process and all its children, with shared pages counted once.
+    output: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s" + (f", {self.peak_mb:,.0f} MB" if self.peak_mb else "")
+
+
+def timed(*command: object) -> Run:
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen([str(part) for part in command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+        while True:
+            try:
+                output, errors = run.communicate(timeout=_SAMPLE_SECONDS)
+                break
+            except subprocess.TimeoutExpired:
+                with suppress(psutil.Error):
+                    peak = max(peak, sum(each.memory_full_info().pss for each in (run, *run.children(recursive=True))))
+    if run.returncode:
+        raise SystemExit(f"{command} failed:\n{errors}")
+    return Run(time.perf_counter() - started, peak / 1e6, output)
+
+
+def megabytes(*folders: Path) -> float:
+    return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+def report(work: str, figure: object, comparison: str = "") -> None:
+    print(f"| {work} | {figure} | {comparison} |", flush=True)
