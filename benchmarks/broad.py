@@ -21,7 +21,11 @@ def broad(work: Path) -> None:
     rate = sum(map(len, log.values())) / (max(times) - min(times) + DELAY)
     gap = min(after[0] - before[1] for requests in log.values() for before, after in pairwise(requests))
     allowed = HOSTS / (LATENCY + DELAY)
-    report(f"Fetch of {HOSTS:,} slow hosts", f"{rate:.0f} pages/s", f"{rate / allowed:.0%} of the polite rate; least gap {gap:.3f} s")
+    report(
+        f"Fetch of {HOSTS:,} slow hosts",
+        f"{rate:.0f} pages/s",
+        f"{rate / allowed:.0%} of the polite rate; least gap {gap:.3f} s",
+    )
 
 
 async def _fetch(work: Path) -> dict[str, list[tuple[float, float]]]:
@@ -34,7 +38,9 @@ async def _fetch(work: Path) -> dict[str, list[tuple[float, float]]]:
                 await asyncio.sleep(LATENCY)
                 body = b"<p>" + request.split()[1] + b" words" * 500
                 log[writer.get_extra_info("sockname")[0]].append((started, time.monotonic()))
-                writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body))
+                writer.write(
+                    b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: %d\r\n\r\n%s" % (len(body), body)
+                )
         except (asyncio.IncompleteReadError, ConnectionError):
             writer.close()
 

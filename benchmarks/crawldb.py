@@ -12,7 +12,9 @@ def crawldb(work: Path, millions: int) -> None:
     crawl, hosts = ("--dir", work / "crawl"), millions * 1_000_000 // URLS_A_HOST
     with (work / "urls").open("w") as file:
         for page in range(URLS_A_HOST):
-            file.writelines(f"http://www.site{host}.test/section/{page % 7}/page-{page}.html\n" for host in range(hosts))
+            file.writelines(
+                f"http://www.site{host}.test/section/{page % 7}/page-{page}.html\n" for host in range(hosts)
+            )
     report(f"`inject` of {millions} million URLs", timed(COBNUT, "inject", work / "urls", *crawl))
 
     (site := work / "site").mkdir()
@@ -25,5 +27,8 @@ def crawldb(work: Path, millions: int) -> None:
         timed(COBNUT, "freegen", seeds, *crawl)
         timed(COBNUT, "fetch", "-all", "-Dfetcher.server.delay=0", "-Dfetcher.parse=true", *crawl)
     report(f"`updatedb` of {SEGMENT_PAGES:,} pages", timed(COBNUT, "updatedb", "-all", *crawl))
-    report("`generate -topN 100000`, 10 a host", timed(COBNUT, "generate", "-topN", 100_000, "-Dgenerate.max.count=10", *crawl))
+    report(
+        "`generate -topN 100000`, 10 a host",
+        timed(COBNUT, "generate", "-topN", 100_000, "-Dgenerate.max.count=10", *crawl),
+    )
     report("`readdb -stats`", timed(COBNUT, "readdb", work / "crawl/crawldb", "-stats"))

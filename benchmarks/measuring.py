@@ -25,7 +25,9 @@ class Run:
 
 def timed(*command: object) -> Run:
     started, peak = time.perf_counter(), 0
-    with psutil.Popen([str(part) for part in command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+    with psutil.Popen(
+        [str(part) for part in command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
         while True:
             try:
                 output, errors = run.communicate(timeout=_SAMPLE_SECONDS)

@@ -27,7 +27,12 @@ class Peer(Spider):
             yield from (Request(link.url) for link in self.extractor.extract_links(response))
 
 
-LIKE_OURS = {"ROBOTSTXT_OBEY": True, "DOWNLOAD_DELAY": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": 4, "CONCURRENT_REQUESTS": 32}
+LIKE_OURS = {
+    "ROBOTSTXT_OBEY": True,
+    "DOWNLOAD_DELAY": 0,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 4,
+    "CONCURRENT_REQUESTS": 32,
+}
 UNNEEDED = dict.fromkeys(("COOKIES_ENABLED", "TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED", "LOG_ENABLED"), False)
 process = CrawlerProcess({**LIKE_OURS, **UNNEEDED, "FEEDS": {out: {"format": "jsonlines", "overwrite": True}}})
 process.crawl(Peer)

@@ -8,10 +8,10 @@ from itertools import pairwise
 from pathlib import Path
 
 import dagster as dg
-
-from cobnut.assets.jobs import ASSETS
 from measuring import COBNUT, report
 from servers import served
+
+from cobnut.assets.jobs import ASSETS
 
 ROUNDS = 200
 
@@ -44,6 +44,8 @@ def _empty_run(home: Path) -> float:
     with dg.DagsterInstance.local_temp(str(home)) as instance:
         for _ in range(7):
             started = time.perf_counter()
-            dg.materialize(assets, instance=instance, run_config={"loggers": {"console": {"config": {"log_level": "ERROR"}}}})
+            dg.materialize(
+                assets, instance=instance, run_config={"loggers": {"console": {"config": {"log_level": "ERROR"}}}}
+            )
             seconds.append(time.perf_counter() - started)
     return statistics.median(seconds)

@@ -4,7 +4,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-
 from broad import broad
 from crawldb import crawldb
 from rounds import rounds
@@ -22,7 +21,9 @@ def main(suites: tuple[str, ...], cache: Path, articles: Path | None, millions: 
     """Run SUITES, or all of them, on a machine that is doing nothing else."""
     runs = {
         "documentation": lambda work: documentation(work, cache),
-        "news": lambda work: news(work, articles) if articles else click.echo("Left out news: no --articles.", err=True),
+        "news": lambda work: (
+            news(work, articles) if articles else click.echo("Left out news: no --articles.", err=True)
+        ),
         "broad": broad,
         "rounds": rounds,
         "crawldb": lambda work: crawldb(work, millions),

@@ -36,7 +36,7 @@ def free_port() -> int:
 
 @contextmanager
 def served(roots: list[Path], work: Path) -> Iterator[Path]:
-    """Serves each root on an address of its own, and yields a seed file. `work`/access.log gets each request's status."""
+    """Serves each root on an address of its own, and yields a seed file. Statuses go to access.log in `work`."""
     port = free_port()
     places = {f"127.0.3.{number}:{port}": root for number, root in enumerate(roots, 1)}
     (work / "seeds.txt").write_text("".join(f"http://{place}/index.html\n" for place in places))

@@ -41,7 +41,9 @@ def news(work: Path, articles: Path) -> None:
         for number in numbers:
             # Their own links lead to pages that are not here.
             page = pages[number % len(pages)].replace(b"<base ", b"<i ").replace(b" href=", b" data-href=")
-            (root / f"{number}.html").write_bytes(page.replace(b" src=", b" data-src=") + f"<!--{root}{number}-->".encode())
+            (root / f"{number}.html").write_bytes(
+                page.replace(b" src=", b" data-src=") + f"<!--{root}{number}-->".encode()
+            )
     with served(roots, work) as seeds:
         scrapy, ours = _peer(seeds, work, "main-text"), _crawl(seeds, work / "crawl")
     report("News pages: Scrapy and trafilatura, no index", scrapy, f"{_lines(work / 'peer.jsonl'):,} pages")

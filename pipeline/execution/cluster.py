@@ -7,7 +7,6 @@ code as on one machine, and does not share the Dask worker's interpreter lock.
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import cast
 from uuid import uuid4
 

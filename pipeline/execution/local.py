@@ -4,15 +4,14 @@ import logging
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from multiprocessing.connection import wait
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import OnCounts, Part, Result, Watch
 from cobnut.pipeline.execution.messages import Counts, Failed, Returned
 from cobnut.pipeline.execution.process import WorkerDiedError, WorkerProcess
-from cobnut.pipeline.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,8 @@ import click
 from cobnut.pipeline.crawldb.admission import doubt_admissions
 from cobnut.pipeline.crawldb.reparse import discard_parse
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.execution.executors import workers
+from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch import stage as fetch_stage
 from cobnut.pipeline.nutch.command import (
     echo_report,

@@ -1,5 +1,13 @@
+-- Few seeds are given twice, so only those are sorted.
+CREATE TEMP TABLE repeated AS SELECT url FROM given GROUP BY url HAVING count(*) > 1;
+
 CREATE TEMP TABLE seeds AS
-SELECT DISTINCT ON (url) *, host_of(url) AS host FROM given ORDER BY url, score DESC, "interval";
+SELECT *, host_of(url) AS host
+FROM (
+    FROM given ANTI JOIN repeated USING (url)
+    UNION ALL
+    (SELECT DISTINCT ON (url) * FROM given SEMI JOIN repeated USING (url) ORDER BY url, score DESC, "interval")
+);
 
 DELETE FROM pages WHERE $known = 'overwrite' AND url IN (SELECT url FROM seeds);
 UPDATE pages SET next_fetch_at = $now WHERE $known = 'refetch' AND url IN (SELECT url FROM seeds);
