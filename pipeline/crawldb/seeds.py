@@ -1,5 +1,6 @@
 """Reads seeds as people type them and save them."""
 
+import csv
 import logging
 import re
 from collections.abc import Iterable, Iterator
@@ -9,6 +10,7 @@ from math import isfinite
 from pathlib import Path
 
 from cobnut.pipeline import hooks
+from cobnut.pipeline.crawldb.seed_rows import Row, seed_rows
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.registry import provided
@@ -20,9 +22,6 @@ log = logging.getLogger(__name__)
 
 _CREDENTIALS = re.compile(r"[^/]*//[^/?#]*@")
 _HOST_NAME = re.compile(r"(localhost|[\w-]+(\.[\w-]+)+)(:\d+)?(/|$)")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|$)")
-# Tabs part the fields; so do the marks that a spreadsheet or a typist puts before one of Nutch's keys.
-_SEPARATOR = re.compile(r"\t|[ ,;|]+(?=[\"']?nutch\.)", re.IGNORECASE)
 _SECOND_URL = re.compile(r"\s(https?|ftp)://", re.IGNORECASE)
 _MAX_WARNINGS = 10
 _MAX_INTERVAL = 100 * 365 * 24 * 60 * 60
@@ -59,11 +58,13 @@ class SeedReader:
         """The seeds in a file, or in the files of a folder. Other lines, such as a title, are reported and skipped."""
         found = skipped = 0
         for file in _seed_files(path):
-            for number, line in enumerate(_LINE.finditer(decode_text(file.read_bytes())), 1):
+            for number, fields in _rows(file):
                 try:
-                    if seed := self._line(line[0]):
+                    if seed := self._row(fields):
                         found += 1
                         yield seed
+                except CobnutError as error:
+                    raise CobnutError(f"Bad seed on line {number} of {file}: {error}") from None
                 except ValueError as error:
                     skipped += 1
                     if skipped <= _MAX_WARNINGS:
@@ -73,10 +74,10 @@ class SeedReader:
         if not found:
             raise CobnutError(f"There are no seeds in {path}. Write one URL on each line.")
 
-    def _line(self, line: str) -> Seed | None:
-        fields = [text for item in _SEPARATOR.split(line.partition(" #")[0]) if (text := _unquoted(item))]
+    def _row(self, fields: list[str]) -> Seed | None:
         if not fields or fields[0].startswith("#"):
             return None
+        fields = sorted(fields, key=lambda field: not is_url(field))  # The URL may be in any column.
         if any(map(is_url, fields[1:])) or _SECOND_URL.search(fields[0]):
             raise ValueError("it holds several URLs; write one on each line")
         if not (is_url(fields[0]) or fields[0].startswith(("/", "~"))):
@@ -113,16 +114,19 @@ def _seed_files(path: Path) -> list[Path]:
     return sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
 
 
-def _unquoted(item: str) -> str:
-    """A field without the quotes, padding and empty cells that a spreadsheet adds."""
-    item = item.strip().strip("\ufeff\u200b,;").strip()
-    return item[1:-1].strip() if len(item) > 1 and item[0] + item[-1] in ('""', "''", "<>") else item
+def _rows(file: Path) -> Iterator[Row]:
+    try:
+        yield from seed_rows(decode_text(file.read_bytes()), is_csv=file.suffix.lower() == ".csv")
+    except csv.Error as error:
+        raise CobnutError(f"{file} looks like a table, but cannot be read as one: {error}.") from None
 
 
 def _set(seed: Seed, key: str, value: str) -> None:
-    match key.lower():
+    match re.sub("[ _-]", "", key.lower()):
         case "nutch.score":
             seed.score = _number(key, value)
+        case "nutch.fetchinterval.fixed" if value.startswith("-"):
+            pass  # Nutch's way to say that it is not fixed.
         case "nutch.fetchinterval" | "nutch.fetchinterval.fixed":
             seed.interval = min(int(_number(key, value)), _MAX_INTERVAL) or None
             seed.is_interval_fixed = key.lower().endswith(".fixed")
@@ -134,4 +138,4 @@ def _number(key: str, value: str) -> float:
     with suppress(ValueError):
         if isfinite(number := float(value)) and number >= 0:
             return number
-    raise CobnutError(f"Bad seed: {key}={value} is not a number such as 10 or 2.5.")
+    raise CobnutError(f"{key}={value} is not a number such as 10 or 2.5.")

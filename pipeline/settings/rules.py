@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"^\s*#.*|\s#[^\]]*$")  # Not within a character class such as [ #].
+_WITH_PATH = re.compile(r"\w+://[^/]+/|file:/+[^/]")
 _NOT_IN_A_HOST = re.compile(r"[\s/*@?,;\"']|^\.|:\d*$")
 
 
@@ -66,7 +67,11 @@ def hosts(rules: RuleText) -> frozenset[str]:
 
 
 def prefixes(rules: RuleText) -> tuple[str, ...]:
-    return tuple(entry for _, entry in _entries(rules))
+    """Those that go beyond the host are spelled as URLs are, or capitals and accents in them would never match."""
+    from ada_url import URL
+
+    entries = (entry for _, entry in _entries(rules))
+    return tuple(URL(each).href if _WITH_PATH.match(each) and URL.can_parse(each) else each for each in entries)
 
 
 def suffixes(rules: RuleText) -> Suffixes:

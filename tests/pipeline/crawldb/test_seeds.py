@@ -10,8 +10,8 @@ CLEAN = "http://example.com/café\tnutch.score=2.5\tteam=docs\nhttps://example.o
 SEEDS = [Seed("http://example.com/caf%C3%A9", 2.5, metadata={"team": "docs"}), Seed("https://example.org/a,b")]
 
 
-def read(tmp_path, data):
-    (tmp_path / "seeds.txt").write_bytes(data.encode() if isinstance(data, str) else data)
+def read(tmp_path, data, name="seeds.txt"):
+    (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
     return list(SeedReader(Settings()).read([], tmp_path))
 
 
@@ -28,11 +28,38 @@ def read(tmp_path, data):
         CLEAN.replace("\tnutch.score", "; Nutch.Score"),
         CLEAN.replace("https://example.org/a,b", '"HTTPS://Example.org/a,b",,'),
         CLEAN.replace("a,b", "a,b  # the second"),
+        CLEAN.replace("\t", ";"),
+        CLEAN.replace("\t", ", "),
+        CLEAN.replace("https://", "Second\thttps://").replace("a,b", "a,b\tnutch.fetchInterval.fixed=-1"),
+        "URLs, as of May\n" + CLEAN,
         "Our sites\nURL\n# a comment\n" + CLEAN.rstrip(),
     ],
 )
 def test_a_seed_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
     assert read(tmp_path, data) == SEEDS
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", ", "])
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("s.csv", 'http://example.com/café|nutch.score=2.5|team=docs\n"https://example.org/a,b"|"Two,\nlines"|'),
+        (
+            "s.txt",
+            "Our sites\n\nSite|nutch.score|URL|Moved to|Notes\nCafé|2.5|http://example.com/café|http://a.test/|team=docs\n"
+            '||||\n#Old||http://b.test/\n"B, or b"||"https://example.org/a,b"',
+        ),
+    ],
+)
+def test_a_spreadsheets_other_columns_do_not_become_part_of_the_url(tmp_path, delimiter, name, table):
+    assert read(tmp_path, table.replace("|", delimiter), name) == SEEDS
+
+
+def test_a_csv_file_of_one_column_keeps_the_commas_in_its_urls(tmp_path):
+    assert [seed.url for seed in read(tmp_path, "url\nhttp://a.test/a,b\nhttp://a.test/c", "s.csv")] == [
+        "http://a.test/a,b",
+        "http://a.test/c",
+    ]
 
 
 def test_a_skipped_line_is_reported_with_its_number_and_the_remedy(tmp_path, caplog):
@@ -43,7 +70,14 @@ def test_a_skipped_line_is_reported_with_its_number_and_the_remedy(tmp_path, cap
     assert "several URLs" in caplog.messages[1]
 
 
-@pytest.mark.parametrize(("data", "message"), [("# none\n", "no seeds"), ("http://a.test/\tnutch.score=1,5", "1,5")])
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("# none\n", "no seeds"),
+        ("\nhttp://a.test/\tnutch.score=1,5", "line 2 of .*1,5"),
+        ('url,title\nhttp://a.test/,"A\nhttp://b.test/,B', "cannot be read"),
+    ],
+)
 def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, data, message):
     with pytest.raises(CobnutError, match=message):
         read(tmp_path, data)

@@ -34,6 +34,7 @@ def policy(tmp_path, name, content):
         (DENY, "example.com\nru", "notexample.com/ a.com/example.com", "w.example.com/ example.com./ a.ru/"),
         ("domainblacklist-urlfilter.txt", "example.com", "a.com/", "example.com/"),
         (PREFIX, "http://a.test/docs\nhttp://b.", "a.test/docs/x b.test/", "a.test/Docs a.test/"),
+        (PREFIX, "HTTP://Bücher.de/kö", "xn--bcher-kva.de/k%C3%B6ln", "xn--bcher-kva.de/k"),
         (PREFIX, "# nothing", "", "a.test/"),
         (SUFFIX, "+I\n+P\n.GIF\n.com", "a.com/ a.test/?x.gif", "a.test/x.Gif a.test/x.gif?big"),
         (SUFFIX, "+\n.gif", "a.test/x.GIF a.test/x.gif?big", "a.test/x.gif"),
