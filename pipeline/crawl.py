@@ -69,9 +69,9 @@ class Crawl:
             cycle.finish(self.store, self.executor, confirm_gone=confirm_gone)
         return self.status()
 
-    def search(self, words: str, limit: int = 10) -> Results:
-        """`Searcher` has more options, and is quicker for many queries."""
-        return Searcher(self.store.root, self.store.settings).search(words, limit)
+    def search(self, words: str, limit: int = 10, **options: Any) -> Results:
+        """With the options of `Searcher.search`. A `Searcher` of your own is quicker for many queries."""
+        return Searcher(self.store.root, self.store.settings).search(words, limit, **options)
 
     def sql(self, statement: str) -> list[dict[str, Any]]:
         return query(self.store, statement).dicts()

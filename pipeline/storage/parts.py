@@ -12,7 +12,10 @@ from cobnut.pipeline.storage.files import written_aside
 def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch | pa.Table]) -> int:
     """Stream batches into one part, a row group each, and publish it. Returns the number of rows."""
     rows = 0
-    with written_aside(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
+    with (
+        written_aside(path) as draft,
+        pq.ParquetWriter(draft, schema, compression="zstd", compression_level=3) as writer,
+    ):
         for batch in batches:
             writer.write(batch.select(schema.names).cast(schema))
             rows += batch.num_rows

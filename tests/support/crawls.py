@@ -3,7 +3,7 @@
 
 def found(crawl, words):
     """The paths of the pages that a search finds."""
-    return {path_of(hit.url) for hit in crawl.search(f"+{words}", 1000).hits}
+    return {path_of(hit.url) for hit in crawl.search(f"+{words}", 1000, per_site=0).hits}
 
 
 def pages(crawl, column="status"):
