@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -59,10 +59,13 @@ class Place:
     ) -> tuple[Store, list[Segment]]:
         """Segments by path or bare name, by `-dir` and by `-all`, oldest first, with the one crawl that they are in."""
         own_folder = store.segments_folder if store else self._segments_folder
-        found = _find_segments(named, folder, every, own_folder)
+        found = [_named_segment(text, own_folder) for text in named]
         roots = {_parent(segment.path.parent) for segment in found} | ({store.root} if store else set())
         if folder or every:
+            found += _segments_at(Path(folder or own_folder))
             roots.add(_parent(folder or own_folder))
+        elif not found:
+            raise click.UsageError("Name a segment, or give -dir SEGMENTS or -all.")
         if len(roots) > 1:
             raise CobnutError(f"These paths lie in different crawls: {' and '.join(sorted(map(str, roots)))}.")
         store = store or Store.open(roots.pop(), self.overrides)
@@ -70,9 +73,12 @@ class Place:
         own = {segment.path.resolve(): segment for segment in segments_in(store.segments_folder)}
         return store, sorted({own.get(segment.path.resolve(), segment) for segment in found}, key=lambda s: s.name)
 
-    def find_segments(self, named: Iterable[str], folder: str | None = None, every: bool = False) -> list[Segment]:
+    def find_segments(self, named: Collection[str] = (), folders: Collection[str] = ()) -> list[Segment]:
         """As `segments`, for commands that only read them: they may lie anywhere, in a crawl or not."""
-        return list(dict.fromkeys(_find_segments(named, folder, every, self._segments_folder)))
+        if not (named or folders):
+            raise click.UsageError("Name a segment, or give -dir SEGMENTS.")
+        found = [_named_segment(text, self._segments_folder) for text in named]
+        return list(dict.fromkeys(found + [segment for folder in folders for segment in _segments_at(Path(folder))]))
 
     def crawldb_and_segments(
         self, paths: Iterable[str], folder: str | None, every: bool
@@ -95,16 +101,14 @@ class Place:
         return self.directory.expanduser() / "segments"
 
 
-def _find_segments(named: Iterable[str], folder: str | None, every: bool, own_folder: Path) -> list[Segment]:
-    found = [segment_at(own_folder / text if _is_batch_id(text) else Path(text)) for text in named]
-    if folder or every:
-        whole = Path(folder) if folder else own_folder
-        if not whole.is_dir():
-            raise CobnutError(f"There is no folder of segments {whole}.")
-        found += segments_in(whole.absolute())
-    elif not found:
-        raise click.UsageError("Name a segment, or give -dir SEGMENTS or -all.")
-    return found
+def _named_segment(text: str, own_folder: Path) -> Segment:
+    return segment_at(own_folder / text if _is_batch_id(text) else Path(text))
+
+
+def _segments_at(folder: Path) -> list[Segment]:
+    if not folder.is_dir():
+        raise CobnutError(f"There is no folder of segments {folder}.")
+    return segments_in(folder.resolve())
 
 
 def segment_at(path: Path) -> Segment:

@@ -3,7 +3,7 @@
 import itertools
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 
@@ -14,7 +14,7 @@ from cobnut.pipeline.crawldb.queues import split_by_queue
 from cobnut.pipeline.crawldb.seeds import SeedReader
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import Executor
-from cobnut.pipeline.execution.local import workers
+from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.fetch.records import CONTENT, FETCHLIST, FetchStatus
 from cobnut.pipeline.fetch.stage import fetch
 from cobnut.pipeline.nutch.readers.sequences import Row, rows
@@ -98,7 +98,8 @@ class Trial:
 def trial(settings: Settings) -> Iterator[Trial]:
     """As in Nutch, a checker shows a page and its links whatever the URL filters say."""
     settings = settings.changed({"urlfilter.enabled": False})
-    with TemporaryDirectory(prefix="cobnut-check-") as folder, workers(settings) as executor:
+    # Never on a cluster, whose workers could not see this folder.
+    with TemporaryDirectory(prefix="cobnut-check-") as folder, closing(LocalExecutor(1)) as executor:
         yield Trial(replace(Store.open(folder, create=True), settings=settings), executor)
 
 

@@ -51,7 +51,7 @@ def dump(
         raise click.UsageError("Give -outputDir OUT, or -mimeStats.")
     wanted = {name.lower() for name in types + more_types}
     is_folder_of_segments = Path(source).is_dir() and not Segment(Path(source)).has(Sequence.FETCHLIST)
-    segments = place.find_segments([], source) if is_folder_of_segments else place.find_segments([source])
+    segments = place.find_segments(folders=[source]) if is_folder_of_segments else place.find_segments([source])
     if not segments:
         raise click.UsageError(f"There are no segments in {source}.")
     if only_count or not folder:

@@ -9,6 +9,10 @@ from cobnut.pipeline.cli.options import Command
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
+folders_option = click.option(
+    "-dir", "folders", multiple=True, metavar="SEGMENTS", help="Every segment in this folder."
+)
+
 
 def no_listening(instead: str) -> Callable[[Command], Command]:
     """Refuses Nutch's -listen, and says what to do instead."""

@@ -42,9 +42,9 @@ def _md5(text: str) -> str:
 @click.option("-format", "format_name", type=click.Choice(FORMATS, case_sensitive=False), default="normal")
 @click.option("-status", type=click.Choice(_STATUSES, case_sensitive=False), metavar="NAME", help="Such as db_fetched.")
 @click.option("-regex", metavar="REGEX", help="It must match the whole URL.")
-@click.option("-retry", type=int, default=0, metavar="N", help="At least N retries.")
+@click.option("-retry", type=int, default=Filters.retry, metavar="N", help="At least N retries.")
 @click.option("-expr", metavar="SQL", help="A condition, such as \"score > 1 AND host = 'example.com'\".")
-@click.option("-sample", type=click.FloatRange(0), default=1, metavar="FRACTION", help="A random share.")
+@click.option("-sample", type=click.FloatRange(0), default=Filters.sample, metavar="FRACTION", help="A random share.")
 @click.option("-pageurl", metavar="URL", help="Classic: the page with this URL.")
 @click.option("-pagemd5", type=_md5, metavar="MD5", help="Classic: the pages with this content.")
 @click.option("-linkurl", metavar="URL", help="Classic: the links to this URL.")
@@ -75,6 +75,8 @@ def readdb(
         raise click.UsageError("Give -stats, -url URL, -topN N OUT or -dump OUT. --help lists the rest.")
     if lowest is not None and not top:
         raise click.UsageError("A lowest score goes with -topN N OUT.")
+    if not dump and (filters != Filters() or format_name != "normal"):
+        raise click.UsageError("-format and the filters go with -dump OUT.")
     if as_json and (stats == (url is not None) or classic):
         raise click.UsageError("--json goes with either -stats or -url. For a dump, give -format json.")
     store = place.crawldb(crawldb, any_name=True)

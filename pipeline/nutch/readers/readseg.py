@@ -12,9 +12,10 @@ import pyarrow.parquet as pq
 
 from cobnut.pipeline.cli.options import Command, echo_json, json_option
 from cobnut.pipeline.fetch.chunks import read_outputs
-from cobnut.pipeline.nutch.command import flag, nutch_command, segments_options
+from cobnut.pipeline.nutch.command import flag, nutch_command
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.readers.listings import spellings
+from cobnut.pipeline.nutch.readers.options import folders_option
 from cobnut.pipeline.nutch.readers.output import new_file
 from cobnut.pipeline.nutch.readers.records import DUMP_START, Part, SegmentReader
 from cobnut.pipeline.storage.segment import Segment, Sequence
@@ -46,7 +47,7 @@ def _part_flags(command: Command) -> Command:
 @flag("-list", "listing", "Print each SEGMENT's counts.")
 @flag("-dump", "dump", "Write all of SEGMENT to OUT/dump.")
 @flag("-get", "get", "Print what SEGMENT holds on URL.")
-@segments_options
+@folders_option
 @_part_flags
 @flag("-recode", "recode", "Read content in its own encoding, and not as UTF-8.")
 @json_option
@@ -56,17 +57,16 @@ def readseg(
     listing: bool,
     dump: bool,
     get: bool,
-    segments_dir: str | None,
-    every: bool,
+    folders: tuple[str, ...],
     recode: bool,
     as_json: bool,
     **left_out: bool,
 ) -> None:
     """Inspect segments, which need not be finished or lie in a crawl. -list also prints JSON."""
-    if listing + dump + get != 1 or (not listing and (len(arguments) != 2 or as_json or segments_dir or every)):
+    if listing + dump + get != 1 or (not listing and (len(arguments) != 2 or as_json or folders)):
         raise click.UsageError("Give -list SEGMENT... [--json], -dump SEGMENT OUT or -get SEGMENT URL.")
     if listing:
-        _print_summaries([_summary(each) for each in place.find_segments(arguments, segments_dir, every)], as_json)
+        _print_summaries([_summary(each) for each in place.find_segments(arguments, folders)], as_json)
         return
     [segment] = place.find_segments(arguments[:1])
     reader = SegmentReader(segment, place.settings(), {part for part in Part if left_out[part.name.lower()]}, recode)

@@ -16,11 +16,11 @@ _UNFILLED = "SELECT table_name FROM duckdb_tables() WHERE database_name = 'copy'
 
 @dataclass(frozen=True)
 class Filters:
-    status: str | None
-    regex: str | None
-    retry: int
-    sample: float
-    expr: str | None
+    status: str | None = None
+    regex: str | None = None
+    retry: int = 0
+    sample: float = 1
+    expr: str | None = None
 
 
 def dump_pages(store: Store, folder: Path, format_name: str, filters: Filters) -> None:

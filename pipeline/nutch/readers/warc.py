@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.export.warc import Records
-from cobnut.pipeline.nutch.command import flag, needless, nutch_command, segments_options
+from cobnut.pipeline.nutch.command import flag, needless, nutch_command
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.readers.options import FOLDER
+from cobnut.pipeline.nutch.readers.options import FOLDER, folders_option
 from cobnut.pipeline.nutch.readers.output import PART, new_file
 from cobnut.pipeline.nutch.readers.sequences import Row, parse_data_rows, rows, typed_contents
 from cobnut.pipeline.storage.segment import Segment, Sequence
@@ -19,7 +19,7 @@ FILE_NAME = f"{PART}.seg-00000.attempt-00000.warc"
 @nutch_command()
 @click.argument("out", type=FOLDER)
 @click.argument("segments", metavar="[SEGMENT]...", nargs=-1)
-@segments_options
+@folders_option
 @flag("-includeParseData", "with_data", "Add a metadata record for each parsed document.")
 @flag("-includeParseText", "with_text", "Add a conversion record with the text of each.")
 @needless("-onlySuccessfulResponses", "no others are stored")
@@ -27,13 +27,12 @@ def warc(
     place: Place,
     out: Path,
     segments: tuple[str, ...],
-    segments_dir: str | None,
-    every: bool,
+    folders: tuple[str, ...],
     with_data: bool,
     with_text: bool,
 ) -> None:
     """Write what the segments fetched as one WARC file in the folder OUT."""
-    found = place.find_segments(segments, segments_dir, every)
+    found = place.find_segments(segments, folders)
     with new_file(out / FILE_NAME) as draft, draft.open("wb") as file:
         for segment in found:  # Each starts with a warcinfo record, and has ids of its own for the same URLs.
             _write_segment(Records(file, FILE_NAME), segment, with_data=with_data, with_text=with_text)

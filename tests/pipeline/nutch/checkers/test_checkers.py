@@ -1,6 +1,6 @@
 import logging
-from contextlib import nullcontext
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,7 +17,7 @@ NO_DELAY = "-Dfetcher.server.delay=0"
 def without_a_crawl(tmp_path, monkeypatch, executor):
     """In an empty folder, and on workers that are running already."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(trial, "workers", lambda settings: nullcontext(executor))
+    monkeypatch.setattr(trial, "LocalExecutor", lambda _: SimpleNamespace(map=executor.map, close=lambda: None))
 
 
 def test_parsechecker_prints_parse_data_and_leaves_nothing_behind(site, tmp_path):

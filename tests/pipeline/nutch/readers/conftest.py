@@ -44,5 +44,4 @@ def crawled(tmp_path_factory, executor):
         crawldb=root / "crawldb",
         segments=[segment.path for segment in segments_on_disk(crawl.store)],
         latin_1=LATIN_1,
-        odd_names=ODD_NAMES,
     )

@@ -142,6 +142,16 @@ def test_a_dump_as_a_crawldb_can_be_read_again(crawled, tmp_path):
     assert nutch("readlinkdb", tmp_path / "linkdb", "-url", crawled.url("/")).count("fromUrl") == 1
 
 
+def test_the_output_folder_may_be_reached_by_any_path(crawled, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    (tmp_path / "link").symlink_to(tmp_path / "here")
+    monkeypatch.chdir(tmp_path / "here")
+
+    for out in ("../up", "../link/it's [new]/deeper", "."):
+        nutch("readdb", f"{crawled.crawldb}/", "-dump", out, "-format", "csv")
+        assert (tmp_path / "here" / out / "part-r-00000").read_text().startswith("Url,")
+
+
 def test_no_file_is_replaced(crawled, tmp_path):
     (tmp_path / "part-r-00000").write_text("mine")
 
@@ -161,6 +171,7 @@ def test_no_file_is_replaced(crawled, tmp_path):
         (["-pagemd5", "xyz"], "32 hexadecimal"),
         (["-dump", "out", "-status", "fetched"], "db_fetched"),
         (["-dump", "out", "-regex", "("], "missing )"),
+        (["-stats", "-status", "db_gone"], "go with -dump"),
         (["-dumplinks", "--json"], "--json goes with"),
     ],
 )

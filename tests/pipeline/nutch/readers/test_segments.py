@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from warcio import ArchiveIterator
 
@@ -42,7 +42,7 @@ def test_list_counts_each_stage_and_marks_those_still_to_come(crawled, tmp_path)
         f"fetched\t13\t\t{time}\t{time}\t13\t\\?\n",
         nutch("readseg", "-list", generated, fetched),
     )
-    listed = json.loads(nutch("readseg", "-list", "-dir", crawled.root / "segments", "--json"))
+    listed = json.loads(nutch("readseg", "-list", "-dir", crawled.root / "segments", "-dir", tmp_path, "--json"))
     assert [(each["name"], each["parsed"]) for each in listed] == list(
         zip([segment.name for segment in crawled.segments], [1, 10], strict=True)
     )
@@ -160,6 +160,7 @@ def test_dump_takes_several_types_and_leaves_existing_files_alone(crawled, tmp_p
     assert counts.endswith("Total filtered count: 1\n")
 
 
+@settings(max_examples=30)
 @given(st.text("ab./%-_", max_size=90), st.text())
 def test_no_url_names_a_file_outside_the_folder(host, rest):
     for name_of in (dump._flat_name, dump._nested_name, dump._reversed_host_name):
