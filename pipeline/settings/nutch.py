@@ -1,4 +1,4 @@
-"""Settings that say where Nutch's configuration is, and which parts of it count."""
+"""Settings for where Nutch's configuration is, and which parts of it count."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cobnut.pipeline.settings.java import java_regex, java_replacement
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
     from cobnut.pipeline.settings.option import RuleText
 
+_CACHED = 4  # A long list is read to check it, and again to use it.
 _LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"^\s*#.*|\s#[^\]]*$")  # Not within a character class such as [ #].
 _WITH_PATH = re.compile(r"\w+://[^/]+/|file:/+[^/]")
@@ -39,7 +41,8 @@ class Suffixes:
     is_path_only: bool
 
 
-def regex_rules(rules: RuleText) -> list[RegexRule]:
+@lru_cache(_CACHED)
+def regex_rules(rules: RuleText) -> tuple[RegexRule, ...]:
     found, site = [], None
     for number, line in _lines(rules):
         sign, rest = line[0], line[1:].strip()
@@ -50,7 +53,7 @@ def regex_rules(rules: RuleText) -> list[RegexRule]:
                 site = _host(rest) if sign == ">" else None
             elif sign != " ":  # Nutch takes an indented line for a comment.
                 raise ValueError(f"{line[:200]!r} does not start with +, - or #")
-    return found
+    return tuple(found)
 
 
 def indented_rules(rules: RuleText) -> list[int]:
@@ -58,6 +61,7 @@ def indented_rules(rules: RuleText) -> list[int]:
     return [number for number, line in _lines(rules) if re.match(r" \s*[-+]", line)]
 
 
+@lru_cache(_CACHED)
 def hosts(rules: RuleText) -> frozenset[str]:
     found = set()
     for number, entry in _entries(rules):
@@ -110,9 +114,10 @@ def _host(text: str) -> str:
     """As it is spelled in a normalized URL."""
     from ada_url import URL
 
-    if _NOT_IN_A_HOST.search(text) or not URL.can_parse(f"http://{text}/"):
-        raise ValueError(f"{text[:200]!r} is not one host or domain, such as example.com")
-    return URL(f"http://{text}/").hostname
+    if not _NOT_IN_A_HOST.search(text):
+        with suppress(ValueError):
+            return URL(f"http://{text}/").hostname
+    raise ValueError(f"{text[:200]!r} is not one host or domain, such as example.com")
 
 
 @contextmanager
