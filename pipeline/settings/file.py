@@ -21,7 +21,9 @@ def read_configuration(path: Path, overrides: Mapping[str, object] | None = None
     try:
         saved = dict(_flatten(tomllib.loads(_text(path))))
     except (tomllib.TOMLDecodeError, UnicodeError) as error:
-        raise CobnutError(f"{path}: {error}") from None
+        # TOML cannot have both a.b and a.b.c, as db.fetch.schedule and its adaptive options need.
+        advice = ". If one name begins another, put both in quotes." if "overwrite" in str(error) else ""
+        raise CobnutError(f"{path}: {error}{advice}") from None
     return configure(Layer(saved, path), Layer(overrides or {}), crawl=path.parent)
 
 

@@ -18,7 +18,7 @@ def current_page():
 
 
 def _table(group):
-    subject = sys.modules[group.__module__].__doc__.removeprefix("Settings for ").removesuffix(".")
+    subject = sys.modules[group.__module__].__doc__.removeprefix("Settings ").replace("for ", "").removesuffix(".")
     rows = "".join(map(_row, fields(group)))
     return f"\n## {subject[0].upper()}{subject[1:]}\n\n| Setting | Default | Meaning |\n| --- | --- | --- |\n{rows}"
 

@@ -41,8 +41,16 @@ def test_saving_keeps_the_users_own_lines(tmp_path, text):
     assert "# mine" in path.read_text()
 
 
-def test_a_broken_file_is_named(tmp_path):
-    (path := tmp_path / "cobnut.toml").write_text("crawl.depth = ")
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("crawl.depth = ", "Invalid value"),
+        ("crawl.depth = [1]", "it takes one value"),
+        ("db.ignore.external.links = true\ndb.ignore.external.links.mode = 'byDomain'\n", "line 2.*put both in quotes"),
+    ],
+)
+def test_a_broken_file_is_named(tmp_path, text, message):
+    (path := tmp_path / "cobnut.toml").write_text(text)
 
-    with pytest.raises(CobnutError, match=r"cobnut\.toml"):
+    with pytest.raises(CobnutError, match=rf"cobnut\.toml: .*{message}"):
         read_settings(path)
