@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
+from cobnut.pipeline.cli.wording import counted
 from cobnut.pipeline.settings import OPTIONS, Settings
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import ignored_lines
@@ -61,5 +62,5 @@ def _masked(name: str, value: object) -> object:
 
 def _shown(value: object) -> str:
     if isinstance(value, RuleText):
-        return f"({len(value.text.splitlines()):,} lines)" if value else '""'
+        return f"({counted(len(value.text.splitlines()), 'line')})" if value else '""'
     return json.dumps(value, ensure_ascii=False)

@@ -2,11 +2,13 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.layers import Configuration, Layer, configure
+from cobnut.pipeline.settings.translation import IgnoredError, translated
 from cobnut.pipeline.storage.files import written_aside
 
 _HEADER = "# This crawl's settings, by the names that -D takes. Every command and Dagster run reads them.\n"
@@ -28,13 +30,16 @@ def read_configuration(path: Path, overrides: Mapping[str, object] | None = None
 
 
 def save_settings(path: Path, values: Mapping[str, object]) -> None:
-    """Set the named values, and keep the rest of the file as the user wrote it."""
+    """Set the values that have an effect, under Cobnut's names, and keep the rest of the file as the user wrote it."""
     import tomlkit
 
-    document = tomlkit.parse(_text(path) or _HEADER)
-    for name, value in values.items():
-        table, key = _place(document, name) or (document, name)
-        table[key] = value
+    # If the last line has no end, tomlkit may write the next setting on that line.
+    document = tomlkit.parse((_text(path) or _HEADER).removesuffix("\n") + "\n")
+    for given in values.items():
+        with suppress(IgnoredError):
+            name, value = translated(*given)
+            table, key = _place(document, name) or (document, name)
+            table[key] = value
     with written_aside(path) as aside:
         aside.touch(mode=0o600)  # It may hold credentials.
         aside.write_text(tomlkit.dumps(document), encoding="utf-8")

@@ -57,7 +57,7 @@ def configure(*layers: Layer, crawl: Path) -> Configuration:
     variables = {name for value in site.values.values() for name in REFERENCE.findall(str(value))}
     result = Configuration()
     for layer in (site, *layers):
-        for name in sorted(layer.values, key=lambda name: name == DEPTH):  # It depends on plugin.includes.
+        for name in sorted(layer.values, key=_turn):
             if name == DEPTH and layer is site and not result.settings.nutch.allows("scoring-depth"):
                 result.ignored[name] = _LEFT_OUT
             elif name in ALIASES or declared_name(name) or name not in variables:
@@ -65,6 +65,11 @@ def configure(*layers: Layer, crawl: Path) -> Configuration:
     _add_rules(result, folder, crawl)
     _settle_scope(result)
     return result
+
+
+def _turn(name: str) -> int:
+    """Within a layer, the choice of plugins comes first, since it bears on an alias. Our own name beats an alias."""
+    return 0 if name in ("plugin.includes", "plugin.excludes") else 1 if name in ALIASES else 2
 
 
 def _conf_folder(layers: tuple[Layer, ...]) -> Path | None:

@@ -62,7 +62,7 @@ def regex_rules(text: RuleText) -> UrlFilter:
         for rule in ordered:
             try:
                 if rule.site in sites and rule.pattern.search(url, timeout=_RULE_SECONDS):
-                    return None if rule.accepts else Rejected(f"refused by line {rule.line} of {text.name}")
+                    return None if rule.accepts else Rejected(f"excluded by line {rule.line} of {text.name}")
             except TimeoutError:
                 return Rejected(f"line {rule.line} of {text.name} takes too long")
         return Rejected(f"matches no rule in {text.name}")

@@ -2,7 +2,7 @@ import pytest
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import OPTIONS, Settings
-from cobnut.pipeline.settings.file import read_configuration, read_settings
+from cobnut.pipeline.settings.file import read_configuration, read_settings, save_settings
 from cobnut.pipeline.storage.store import Store
 from support.nutch_conf import configured, site_xml, write_conf
 
@@ -169,3 +169,12 @@ def test_an_ignored_property_is_reported_once_for_a_crawl_and_without_its_value(
         Store.open(tmp_path, {"ftp.password": "hunter2", **more}, create=True)
 
     assert [message.rpartition(": ")[2] for message in caplog.messages] == ["ftp.password.", "mapreduce.job.reduces."]
+
+
+def test_the_value_saved_last_holds_under_either_of_its_names(tmp_path):
+    (file := tmp_path / "cobnut.toml").write_text("scoring.depth.max = 9")
+
+    for given, depth in [({"crawl.depth": 5}, 5), ({"scoring.depth.max": "3"}, 2), ({"crawl.depth": 4}, 4)]:
+        save_settings(file, {**given, "mapreduce.job.reduces": "2"})
+        found = read_configuration(file)
+        assert (found.settings.urls.max_depth, found.ignored) == (depth, {})

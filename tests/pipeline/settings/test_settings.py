@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
@@ -54,3 +56,21 @@ def test_a_broken_file_is_named(tmp_path, text, message):
 
     with pytest.raises(CobnutError, match=rf"cobnut\.toml: .*{message}"):
         read_settings(path)
+
+
+_NAMES = ["crawl.depth", "crawl.max.pages", "crawl.trap.chain", "http.timeout", "http.proxy.port", "generate.top.n"]
+
+
+@given(
+    written=st.dictionaries(st.sampled_from(_NAMES), st.sampled_from(["{} = 1", '"{}" = 1 # mine', "\n{}=1"])),
+    ending=st.sampled_from(["", "\n", "\n# end", "\n[fetcher]\nserver.delay = 1", "\n[db]\nlock = {wait = 1}\n"]),
+    saved=st.dictionaries(st.sampled_from([*_NAMES, "fetcher.server.delay", "db.lock.wait"]), st.integers(2, 9)),
+)
+def test_saving_changes_the_saved_settings_and_no_other(tmp_path_factory, written, ending, saved):
+    path = tmp_path_factory.getbasetemp() / "saved.toml"
+    path.write_text("\n".join(form.format(name) for name, form in written.items()) + ending)
+    before = read_settings(path)
+
+    save_settings(path, saved)
+
+    assert read_settings(path) == before.changed(saved)

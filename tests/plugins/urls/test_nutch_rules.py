@@ -54,8 +54,8 @@ def test_rules_may_be_saved_by_any_editor(tmp_path, encoding, line_end):
     refusal = policy(tmp_path, REGEX, line_end.join(["-/a$", "# für", "", "-/b$", "+."]).encode(encoding)).refusal
 
     assert [refusal(f"http://a.test/{name}") for name in "abc"] == [
-        f"refused by line 1 of {REGEX}",
-        f"refused by line 4 of {REGEX}",
+        f"excluded by line 1 of {REGEX}",
+        f"excluded by line 4 of {REGEX}",
         None,
     ]
 
@@ -119,7 +119,7 @@ def test_rules_decide_the_scope_and_an_edit_counts_at_the_next_run(site, crawl_w
 
     (crawl := crawl_with(settings)).run(site.url("/docs/"))
     assert set(pages(crawl)) == {"/docs/", "/blog/"}
-    assert refused(crawl) == {"/shop/": f"refused by line 1 of {REGEX}"}
+    assert refused(crawl) == {"/shop/": f"excluded by line 1 of {REGEX}"}
 
     write_conf(tmp_path / "conf", {REGEX: "+^http://127"})
     (crawl := crawl_with(settings)).run()
