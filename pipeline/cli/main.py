@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 
 import click
 
-from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.errors import explained
 from cobnut.pipeline.terminal import printable
 
 # The commands that drive Dagster live with the rest of Dagster's face, in `assets`.
@@ -27,6 +27,7 @@ COMMANDS = {
     "ui": ("cobnut.assets.commands.ui:ui", "Start Dagster's web server and daemon on the crawl."),
     "reindex": ("cobnut.pipeline.cli.reindex:reindex", "Rebuild the index without fetching."),
     "linkrank": ("cobnut.pipeline.nutch.scoring:linkrank", "Score pages by PageRank."),
+    "check": ("cobnut.pipeline.cli.check:check", "Find damaged files, and repair what can be derived."),
     "prune": ("cobnut.pipeline.cli.upkeep:prune", "Delete segments that hold nothing current."),
     "mergesegs": ("cobnut.pipeline.nutch.merging:mergesegs", "Compact the segments into one."),
     "forget": ("cobnut.pipeline.cli.upkeep:forget", "Remove a URL, folder or host from the crawl."),
@@ -104,10 +105,10 @@ def main() -> None:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
         sys.exit(INTERRUPTED)
-    except (CobnutError, OSError) as error:
-        if os.environ.get("COBNUT_DEBUG"):
+    except Exception as error:
+        if os.environ.get("COBNUT_DEBUG") or not (message := explained(error)):
             raise
-        _fail(str(error), 1)
+        _fail(message, 1)
 
 
 def _fail(message: str, status: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from cobnut.pipeline.cli.options import Command, crawl_options
-from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.errors import explained
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.storage.segment import Segment
 
@@ -40,8 +40,7 @@ class _NutchCommand(click.Command):
         except Exception as error:  # Python's own status for a crash is 1, which scripts read as "nothing is due".
             if os.environ.get("COBNUT_DEBUG"):
                 raise
-            is_expected = isinstance(error, CobnutError | OSError)
-            raise _exit(str(error) if is_expected else repr(error), self.failure_status) from None
+            raise _exit(explained(error) or repr(error), self.failure_status) from None
 
 
 def _exit(message: str, status: int) -> click.ClickException:
@@ -100,8 +99,8 @@ def needless(name: str, why: str, *, takes_value: bool = False) -> Callable[[Com
 
 
 def segments_options(command: Command) -> Command:
-    """Nutch's two other ways to name segments. Gives the arguments `segments_dir` and `every`."""
-    folder = click.option("-dir", "segments_dir", metavar="SEGMENTS", help="Every segment in this folder.")
+    """Nutch's two other ways to name segments. Gives the arguments `folders` and `every`."""
+    folder = click.option("-dir", "folders", multiple=True, metavar="SEGMENTS", help="Every segment in this folder.")
     return folder(flag("-all", "every", "Every segment of the crawl.")(command))
 
 

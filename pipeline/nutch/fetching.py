@@ -33,9 +33,9 @@ _no_clean = flag("-noClean", "no_clean", "Keep parser.unsorted and parser.sorted
 @setting("-noParsing", sets="fetcher.parse", to=False, help="Leave parsing to `parse`, as is the default.")
 @needless("-resume", "a fetch always goes on where it was stopped")
 @_no_clean
-def fetch(place: Place, named: tuple[str, ...], segments_dir: str | None, every: bool, no_clean: bool) -> None:
+def fetch(place: Place, named: tuple[str, ...], folders: tuple[str, ...], every: bool, no_clean: bool) -> None:
     """Download a segment's URLs. With -D fetcher.parse=true, parse them too."""
-    store, segments = place.segments(named, segments_dir, every)
+    store, segments = place.segments(named, folders, every)
     with store.exclusive(), workers(store.settings) as executor:
         for segment in segments:
             if not segment.is_fetched:
@@ -57,14 +57,14 @@ def fetch(place: Place, named: tuple[str, ...], segments_dir: str | None, every:
 def parse(
     place: Place,
     named: tuple[str, ...],
-    segments_dir: str | None,
+    folders: tuple[str, ...],
     every: bool,
     no_clean: bool,
     resume: bool,
     force: bool,
 ) -> None:
     """Extract the text and links of a fetched segment."""
-    store, segments = place.segments(named, segments_dir, every)
+    store, segments = place.segments(named, folders, every)
     with store.exclusive(), workers(store.settings) as executor:
         for segment in (segment for segment in segments if named or segment.is_fetched):
             if segment.is_parsed and not force:

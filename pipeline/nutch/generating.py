@@ -10,6 +10,7 @@ from cobnut.pipeline.crawldb.inject import inject, seed_table
 from cobnut.pipeline.crawldb.seeds import SeedReader
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.nutch.command import needless, nutch_command, revision_options, setting
+from cobnut.pipeline.nutch.conditions import urls_where
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
@@ -45,11 +46,7 @@ def generate(
     """Write fetch lists of the URLs that are due, best first. Exits with 1 if none is."""
     place, now = place.with_defaults(_UNLIMITED), datetime.now(UTC)
     store = place.crawl_of_segments(segments_dir, place.crawldb(crawldb))
-    only = None
-    if condition:
-        from cobnut.pipeline.nutch.conditions import urls_where
-
-        only = urls_where(store, condition)
+    only = urls_where(store, condition) if condition else None
     due_by = now + timedelta(days=adddays)
     _report(generate_segments(store, parts=parts or _workers(store), now=now, due_by=due_by, most=most, only=only))
 

@@ -31,9 +31,9 @@ from cobnut.pipeline.storage.store import Store
 @needless("-params", "there is no outside index writer", takes_value=True)
 @needless("-addBinaryContent", "`cobnut open` gives a page's bytes")
 @needless("-base64", "`cobnut open` gives a page's bytes")
-def index(place: Place, paths: tuple[str, ...], segments_dir: str | None, every: bool, no_commit: bool) -> None:
+def index(place: Place, paths: tuple[str, ...], folders: tuple[str, ...], every: bool, no_commit: bool) -> None:
     """Index parsed segments into the crawl's own index."""
-    store, segments = place.crawldb_and_segments(paths, segments_dir, every)
+    store, segments = place.crawldb_and_segments(paths, folders, every)
     with store.exclusive(), workers(store.settings) as executor:
         _index(store, segments, executor, commit=not no_commit)
 
@@ -42,9 +42,9 @@ def index(place: Place, paths: tuple[str, ...], segments_dir: str | None, every:
 @click.argument("out", type=Path)
 @click.argument("named", nargs=-1, metavar="SEGMENT...")
 @segments_options
-def merge(place: Place, out: Path, named: tuple[str, ...], segments_dir: str | None, every: bool) -> None:
+def merge(place: Place, out: Path, named: tuple[str, ...], folders: tuple[str, ...], every: bool) -> None:
     """Join segments' pieces into the crawl's index. If OUT is another folder, it gets a copy of that index."""
-    store, segments = place.segments(named, segments_dir, every)
+    store, segments = place.segments(named, folders, every)
     is_copy = out.resolve() != store.index_folder.resolve()
     if is_copy and (out.is_file() or any(out.glob("*"))):
         raise CobnutError(f"{out} exists already. Give {store.index_folder}, or a new folder.")

@@ -24,7 +24,7 @@ from cobnut.pipeline.upkeep.prune import prune
 @nutch_command()
 @click.argument("out", type=Path, required=False)
 @click.argument("named", nargs=-1, metavar="[SEGMENT]...")
-@click.option("-dir", "segments_dirs", multiple=True, metavar="SEGMENTS", help="Every segment in this folder.")
+@click.option("-dir", "folders", multiple=True, metavar="SEGMENTS", help="Every segment in this folder.")
 @click.option("-slice", "size", type=click.IntRange(1), metavar="N", help="Most URLs in each new segment.")
 @revision_options
 @json_option
@@ -32,7 +32,7 @@ def mergesegs(
     place: Place,
     out: Path | None,
     named: tuple[str, ...],
-    segments_dirs: tuple[str, ...],
+    folders: tuple[str, ...],
     size: int | None,
     filter: bool,
     normalize: bool,
@@ -42,10 +42,10 @@ def mergesegs(
 
     Without paths, it compacts the crawl and deletes the old segments. With OUT, it writes there and deletes nothing.
     """
-    if bool(out) != bool(named or segments_dirs):
+    if bool(out) != bool(named or folders):
         raise click.UsageError("Give OUT and segments, or neither.")
-    sources = [place.segments([], folder) for folder in segments_dirs]
-    sources += [place.segments(paths) for _, paths in groupby(named, lambda path: Path(path).resolve().parent)]
+    sources = [place.segments([], [folder]) for folder in folders]
+    sources += [place.segments([*paths]) for _, paths in groupby(named, lambda path: Path(path).resolve().parent)]
     merged: list[Segment] = []
     replaced: list[str] = []
     for store, segments in sources or [_finished(place.crawl())]:

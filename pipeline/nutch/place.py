@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -32,9 +32,7 @@ class Place:
         return cls(directory / (crawl_id or ""), overrides)
 
     def changed(self, settings: Mapping[str, object]) -> Self:
-        """With the settings that flags stand for. A value of None is a flag that was not given."""
-        given = {name: value for name, value in settings.items() if value is not None}
-        return replace(self, overrides={**self.overrides, **given})
+        return replace(self, overrides={**self.overrides, **settings})
 
     def with_defaults(self, settings: Mapping[str, object]) -> Self:
         return replace(self, overrides={**settings, **self.overrides})
@@ -52,19 +50,21 @@ class Place:
         name = Path(path).name if path else CRAWLDB_FOLDER
         if name != CRAWLDB_FOLDER and not any_name:
             raise CobnutError(f"{path} must be named {CRAWLDB_FOLDER}, since a segment finds its crawl's by that name.")
+        if path and not create and not Path(path).is_dir():
+            raise CobnutError(f"There is no crawldb {path}. `cobnut inject` makes one.")
         return Store.open(_parent(path) if path else self.directory, self.overrides, create=create, crawldb_name=name)
 
     def segments(
-        self, named: Iterable[str], folder: str | None = None, every: bool = False, store: Store | None = None
+        self, named: Collection[str], folders: Collection[str] = (), every: bool = False, store: Store | None = None
     ) -> tuple[Store, list[Segment]]:
         """Segments by path or bare name, by `-dir` and by `-all`, oldest first, with the one crawl that they are in."""
         own_folder = store.segments_folder if store else self._segments_folder
         found = [_named_segment(text, own_folder) for text in named]
         roots = {_parent(segment.path.parent) for segment in found} | ({store.root} if store else set())
-        if folder or every:
-            found += _segments_at(Path(folder or own_folder))
-            roots.add(_parent(folder or own_folder))
-        elif not found:
+        for folder in [own_folder] if every else map(Path, folders):
+            found += _segments_at(folder)
+            roots.add(_parent(folder))
+        if not (named or folders or every):
             raise click.UsageError("Name a segment, or give -dir SEGMENTS or -all.")
         if len(roots) > 1:
             raise CobnutError(f"These paths lie in different crawls: {' and '.join(sorted(map(str, roots)))}.")
@@ -81,13 +81,13 @@ class Place:
         return list(dict.fromkeys(found + [segment for folder in folders for segment in _segments_at(Path(folder))]))
 
     def crawldb_and_segments(
-        self, paths: Iterable[str], folder: str | None, every: bool
+        self, paths: Collection[str], folders: Collection[str], every: bool
     ) -> tuple[Store, list[Segment]]:
         """For `CRAWLDB SEGMENT...`, and for Nutch 2's forms, which leave the crawldb out."""
         first, *rest = list(paths) or [""]
         if not first or NAME.fullmatch(Path(first).name):
-            return self.segments(filter(None, [first, *rest]), folder, every)
-        return self.segments(rest, folder, every, self.crawldb(first))
+            return self.segments(list(paths), folders, every)
+        return self.segments(rest, folders, every, self.crawldb(first))
 
     def crawl_of_segments(self, folder: str | None, store: Store | None = None, *, create: bool = False) -> Store:
         """The crawl into whose segments folder a command is to write."""

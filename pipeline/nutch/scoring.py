@@ -21,12 +21,12 @@ _webgraphdb = click.option("-webgraphdb", type=Path, metavar="PATH", help="Stand
 @nutch_command(failure=_GRAPH_FAILED)
 @_webgraphdb
 @click.option("-segment", "named", multiple=True, metavar="SEGMENT", help="A segment; may be repeated.")
-@click.option("-segmentDir", "segments_dir", metavar="SEGMENTS", help="Every segment in this folder.")
+@click.option("-segmentDir", "folders", multiple=True, metavar="SEGMENTS", help="Every segment in this folder.")
 @needless("-filter", "parse has judged the links")
 @needless("-normalize", "parse has normalized the links")
-def webgraph(place: Place, webgraphdb: Path | None, named: tuple[str, ...], segments_dir: str | None) -> None:
+def webgraph(place: Place, webgraphdb: Path | None, named: tuple[str, ...], folders: tuple[str, ...]) -> None:
     """Record the links of parsed segments, as invertlinks does."""
-    store, segments = place.segments(named, segments_dir, store=place.crawl(webgraphdb))
+    store, segments = place.segments(named, folders, store=place.crawl(webgraphdb))
     record_links(store, segments, webgraphdb or store.root / "webgraphdb")
 
 

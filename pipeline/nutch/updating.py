@@ -35,10 +35,10 @@ _force = needless("-force", "locks end with their process, and a live writer is 
 @setting("-noAdditions", sets="db.update.additions.allowed", to=False, help="Add no new URLs.")
 @_force
 def updatedb(
-    place: Place, paths: tuple[str, ...], segments_dir: str | None, every: bool, filter: bool, normalize: bool
+    place: Place, paths: tuple[str, ...], folders: tuple[str, ...], every: bool, filter: bool, normalize: bool
 ) -> None:
     """Merge the results and links of parsed segments into the crawldb."""
-    store, segments = place.crawldb_and_segments(paths, segments_dir, every)
+    store, segments = place.crawldb_and_segments(paths, folders, every)
     with store.exclusive():
         for segment in fetched(segments):
             echo_report("CrawlDb update", segment, updatedb_stage.updatedb(store, segment, now=datetime.now(UTC)))
@@ -52,9 +52,9 @@ def updatedb(
 @needless("-noFilter", "parse has judged the links")
 @needless("-noNormalize", "parse has normalized the links")
 @_force
-def invertlinks(place: Place, linkdb: Path, named: tuple[str, ...], segments_dir: str | None, every: bool) -> None:
+def invertlinks(place: Place, linkdb: Path, named: tuple[str, ...], folders: tuple[str, ...], every: bool) -> None:
     """Record the links and anchors of parsed segments. LINKDB stands for the links of the crawl that it lies in."""
-    record_links(*place.segments(named, segments_dir, every, place.crawl(linkdb)), linkdb)
+    record_links(*place.segments(named, folders, every, place.crawl(linkdb)), linkdb)
 
 
 @nutch_command(usage=1)

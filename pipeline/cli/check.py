@@ -1,0 +1,34 @@
+"""`cobnut check`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from cobnut.pipeline import check as checking
+from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
+from cobnut.pipeline.execution.executors import workers
+from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.terminal import printable
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="Rebuild what can be derived. Nothing is fetched.")
+@crawl_options
+@json_option
+def check(repair: bool, directory: Path, overrides: dict[str, str], as_json: bool) -> None:
+    """Read the crawldb, the segments and the index, and name what is damaged. Exits with 1 if damage is left."""
+    store = Store.open(directory, overrides)
+    with store.exclusive():  # A running crawl deletes files as it goes.
+        faults = checking.check(store)
+        if repair:
+            with workers(store.settings) as executor:
+                checking.repair(store, faults, executor)
+    if as_json:
+        echo_json({"faults": [asdict(fault) for fault in faults], "repaired": repair})
+    else:
+        for fault in faults:
+            click.echo(printable(f"{fault.path} {fault.problem}. `cobnut check --repair` {fault.remedy}."))
+        click.echo("No damage found." if not faults else "Repaired." if repair else "Nothing was changed.")
+    if faults and not repair:
+        raise click.exceptions.Exit(1)
