@@ -3,6 +3,9 @@ of pages that are not prose, so it gets only the pages that say they are article
 
 import logging
 import re
+from copy import copy
+from html import unescape
+from typing import Any
 
 from turbohtml import Document
 
@@ -13,6 +16,11 @@ from cobnut.plugins.parsers.html.head import Head
 MAX_CHARACTERS = 2_000_000  # Of markup. Anything longer is a book, on which trafilatura would use up the deadline.
 
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"\w*(?:Article|Posting)"')
+_ARTICLE_TYPE = re.compile("Article|Posting")
+_NEVER_CONTENT = (
+    'script:not([type="application/ld+json"], [type^="math/"]), style, link, svg, img, source, iframe, select, '
+    "button, nav, aside, footer:not(article *)"
+)
 
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 
@@ -29,17 +37,42 @@ def read_article(document: Document, parsed: Parsed) -> None:
     """Set the main text, and the author and date if the page's head gave none."""
     import trafilatura
 
-    markup = document.html
-    if len(markup) > MAX_CHARACTERS:
+    _add_declared(document, parsed)
+    if not (markup := _trimmed(document)):
         return
     found = trafilatura.bare_extraction(
         markup,
         fast=True,
         include_comments=False,
-        with_metadata=not (parsed.author and parsed.date),
+        with_metadata=not (parsed.author and parsed.date),  # The search for them adds half to the time.
         date_extraction_params={"extensive_search": False, "original_date": True},
     )
     if isinstance(found, trafilatura.settings.Document):
         parsed.main_text = found.text
         parsed.author = parsed.author or found.author or ""
         parsed.date = parsed.date or parse_date(found.date)
+
+
+def _trimmed(document: Document) -> str:
+    """The markup less what trafilatura would discard, which is far quicker to do here. Empty if it is too long."""
+    markup = copy(document).remove(_NEVER_CONTENT).html
+    return markup if len(markup) <= MAX_CHARACTERS else ""
+
+
+def _add_declared(document: Document, parsed: Parsed) -> None:
+    """The author and date that the page's structured data states outright."""
+    things = [thing for block in document.json_ld() for top in _objects(block) for thing in _graph(top)]
+    names = {str(thing.get("@id")): thing.get("name") for thing in things if "@id" in thing}
+    for article in (thing for thing in things if _ARTICLE_TYPE.search(str(thing.get("@type")))):
+        authors = (each.get("name") or names.get(str(each.get("@id"))) for each in _objects(article.get("author")))
+        parsed.author = parsed.author or unescape("; ".join(name for name in authors if isinstance(name, str)))
+        parsed.date = parsed.date or parse_date(str(article.get("datePublished")))
+
+
+def _graph(thing: dict[str, Any]) -> list[dict[str, Any]]:
+    return _objects(thing.get("@graph")) or [thing]
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    """Wherever JSON-LD allows an object, it allows a list of them."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]

@@ -90,9 +90,10 @@ def test_language_and_date_have_other_sources(parse_one):
     assert (row["language"], row["date"]) == ("en", datetime(2015, 10, 21, 7, 28, tzinfo=UTC))
 
 
-def test_an_article_gives_its_author_and_date(parse_one):
-    facts = {"@context": "https://schema.org", "@type": "NewsArticle", "datePublished": "2019-05-04"}
-    facts["author"] = {"@type": "Person", "name": "Garden Desk"}
+@pytest.mark.parametrize("author", [{"@type": "Person", "name": "Garden Desk"}, [{"@id": "#desk"}, 7], "Garden Desk"])
+def test_an_article_gives_its_author_and_date(parse_one, author):
+    article = {"@type": "NewsArticle", "datePublished": "2019-05-04", "author": author}
+    facts = {"@context": "https://schema.org", "@graph": [article, {"@id": "#desk", "name": "Garden Desk"}]}
     row = parse_one(f'<script type="application/ld+json">{json.dumps(facts)}</script><div>{PROSE}</div>')
     assert (row["author"], row["date"]) == ("Garden Desk", datetime(2019, 5, 4, tzinfo=UTC))
 
