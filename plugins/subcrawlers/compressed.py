@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from cobnut.pipeline.parse.interfaces import Member, Source
+from cobnut.pipeline.parse.members import CHUNK_BYTES
 from cobnut.plugins.subcrawlers import tar
 
 if sys.version_info >= (3, 14):
@@ -15,8 +16,24 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+
+class _Gzip(gzip.GzipFile):
+    """Ignores what follows the compressed data, such as a script's footer, as `gunzip` and the other three do."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        wanted = sys.maxsize if size is None or size < 0 else size
+        data = bytearray()
+        try:
+            while len(data) < wanted and (more := self.read1(min(wanted - len(data), CHUNK_BYTES))):
+                data += more
+        except gzip.BadGzipFile as error:
+            if not str(error).startswith("Not a gzipped file"):  # A wrong checksum raises the same class.
+                raise
+        return bytes(data)
+
+
 _OPENERS: dict[str, Callable[..., Any]] = {
-    "application/gzip": gzip.open,
+    "application/gzip": lambda stream: _Gzip(fileobj=stream, mode="rb"),
     "application/x-bzip2": bz2.open,
     "application/x-xz": lzma.open,
     "application/zstd": zstd.open,

@@ -7,7 +7,6 @@ header reader and its decompressors are used here, and members are pulled from e
 from __future__ import annotations
 
 import io
-import zlib
 from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -19,6 +18,7 @@ from py7zr.exceptions import Bad7zFile, PasswordRequired, UnsupportedCompression
 from cobnut.pipeline.parse.interfaces import Member, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.plugins.documents.errors import damaged, needs_password
+from cobnut.plugins.subcrawlers.chunks import Chunks
 from cobnut.plugins.subcrawlers.entries import is_special, refuse_special, unix_date
 
 if TYPE_CHECKING:
@@ -40,62 +40,32 @@ def members(source: Source) -> Iterator[Member]:
     except Bad7zFile:
         raise damaged("archive") from None
     blocks = _blocks(archive, source.stream)
-    block, offset = None, 0
+    folder, block, offset = None, Chunks(iter(())), 0
     for entry in archive.files:
         if entry.is_directory:
             continue
         size, modified = entry.uncompressed, entry.lastwritetime
-        while size and (block is None or block.folder is not entry.folder):
-            block, offset = next(blocks), 0
+        while size and folder is not entry.folder:
+            (folder, block), offset = next(blocks), 0
         date = unix_date(modified.totimestamp()) if modified else None
         yield Member(entry.filename, partial(_open, entry, block, offset), size, date)
         offset += size
 
 
-def _blocks(archive: SevenZipFile, stream: BinaryIO) -> Iterator[_Block]:
+def _blocks(archive: SevenZipFile, stream: BinaryIO) -> Iterator[tuple[Folder, Chunks]]:
+    """The solid blocks, which 7z calls folders."""
     streams: Any = archive.header.main_streams
     folders, packed = streams.unpackinfo.folders, streams.packinfo
     first_streams = accumulate((len(folder.packed_indices) for folder in folders), initial=0)
     for folder, first in zip(folders, first_streams, strict=False):
         stream.seek(archive.afterheader + packed.packpos + packed.packpositions[first])
-        yield _Block(stream, folder, packed.packsizes[first])
+        yield folder, Chunks(_unpack(stream, folder, packed.packsizes[first]))
 
 
-def _open(entry: ArchiveFile, block: _Block | None, offset: int) -> BinaryIO:
+def _open(entry: ArchiveFile, block: Chunks, offset: int) -> BinaryIO:
     if entry.is_symlink or is_special(entry.st_fmt or 0):
         refuse_special()
-    if block is None or not entry.uncompressed:
-        return io.BytesIO()
-    block.skip_to(offset)
-    return io.BufferedReader(_MemberReader(block, entry.uncompressed, entry.crc32))
-
-
-class _Block:
-    """The unpacked bytes of one solid block, which 7z calls a folder. Nothing is unpacked until it is asked for."""
-
-    def __init__(self, stream: BinaryIO, folder: Folder, packed_size: int) -> None:
-        self.folder = folder
-        self._chunks = _unpack(stream, folder, packed_size)
-        self._chunk = io.BytesIO()
-        self._position = 0
-        self._failure = damaged("archive")
-
-    def read(self, size: int) -> bytes:
-        """At least one byte and at most `size`. Once a read has failed, all later ones fail for the same reason."""
-        while not (data := self._chunk.read(size)):
-            try:
-                chunk = next(self._chunks, None)
-            except UnreadableError as error:
-                chunk, self._failure = None, error
-            if chunk is None:
-                raise self._failure.with_traceback(None)
-            self._chunk = io.BytesIO(chunk)
-        self._position += len(data)
-        return data
-
-    def skip_to(self, position: int) -> None:
-        while self._position < position:
-            self.read(position - self._position)
+    return block.open(offset, entry.uncompressed, entry.crc32) if entry.uncompressed else io.BytesIO()
 
 
 def _unpack(stream: BinaryIO, folder: Folder, packed_size: int) -> Iterator[bytes]:
@@ -115,25 +85,3 @@ def _unpack(stream: BinaryIO, folder: Folder, packed_size: int) -> Iterator[byte
             return
         left -= len(chunk)
         yield chunk
-
-
-class _MemberReader(io.RawIOBase):
-    def __init__(self, block: _Block, size: int, expected_crc: int | None) -> None:
-        self._block = block
-        self._left = size
-        self._expected_crc = expected_crc
-        self._crc = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not self._left:
-            return 0
-        data = self._block.read(min(len(buffer), self._left))
-        self._left -= len(data)
-        self._crc = zlib.crc32(data, self._crc)
-        if not self._left and self._expected_crc not in (None, self._crc):
-            raise UnreadableError(ParseStatus.FAILED, "its checksum is wrong")
-        buffer[: len(data)] = data
-        return len(data)

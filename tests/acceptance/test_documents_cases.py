@@ -92,7 +92,7 @@ def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
     secret = {"a.txt": "secret"}
     files = {
         "locked.zip": with_first_entry_marked(zip_of({**secret, "b.txt": "quince"}), flags=1),
-        "deflate64.zip": with_first_entry_marked(zip_of({**secret, "b.txt": "medlar"}), method=9),
+        "ppmd.zip": with_first_entry_marked(zip_of({**secret, "b.txt": "medlar"}), method=98),
         "bcj2.7z": seven_zip_with_bcj2(secret, {"b.txt": "damson"}),
         "headers.rar": rar_of(secret, password="x", encrypt_headers=True),
         "headers.7z": seven_zip_of(secret, password="x", header_encryption=True),
@@ -102,7 +102,7 @@ def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
 
     assert {name: status for name, status in statuses(crawl).items() if status != "success"} == {
         "locked.zip::a.txt": "encrypted",
-        "deflate64.zip::a.txt": "unsupported",
+        "ppmd.zip::a.txt": "unsupported",
         "bcj2.7z::a.txt": "unsupported",
         "headers.rar": "encrypted",
         "headers.7z": "encrypted",
@@ -110,7 +110,7 @@ def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
     }
     for word, name in {
         "quince": "locked.zip",
-        "medlar": "deflate64.zip",
+        "medlar": "ppmd.zip",
         "damson": "bcj2.7z",
         "sloe": "cut.tar",
     }.items():

@@ -3,10 +3,14 @@ import gzip
 import lzma
 import random
 import stat
+import struct
 import tarfile
 import zipfile
+import zlib
 from datetime import UTC, datetime
+from itertools import islice
 
+import inflate64
 import py7zr
 import pytest
 import rars
@@ -63,6 +67,35 @@ def test_content_is_named_after_its_parent(name, expected):
     assert content_name(name) == expected
 
 
+@pytest.mark.parametrize("end", ["gz", "bz2", "xz"])
+def test_rubbish_after_compressed_data_is_ignored(end):
+    pack, rubbish = COMPRESSORS[end], b"\n<!-- Served in 3 ms -->"
+    assert unpacked(f"a.txt.{end}", pack(b"text") + rubbish) == [("a.txt", b"text")]
+    assert unpacked("a", pack(tar_of(FILES)) + rubbish) == FILES
+
+
+def test_a_gzip_with_a_wrong_checksum_fails():
+    with pytest.raises(gzip.BadGzipFile):
+        unpacked("a.gz", gzip.compress(b"first", compresslevel=0).replace(b"first", b"fir5t"))
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_deflate64_is_read_and_checked(is_damaged):
+    content, deflater = random.Random(1).randbytes(40_000) * 3, inflate64.Deflater()
+    stored = zip_of({"a": deflater.deflate(content) + deflater.flush()}, zipfile.ZIP_STORED)
+    packed = bytearray(with_first_entry_marked(stored, method=9))
+    struct.pack_into("<L", packed, packed.rindex(b"PK\x01\x02") + 16, zlib.crc32(content) ^ is_damaged)
+    struct.pack_into("<L", packed, packed.rindex(b"PK\x01\x02") + 24, len(content))
+    assert unpacked("a", bytes(packed)) == [("a", ParseStatus.FAILED if is_damaged else content)]
+
+
+def test_a_zip_that_was_cut_short_gives_the_members_before_the_cut():
+    found = members("a.zip", zip_of([FILES[3], *FILES[:3]])[:100_000])
+    assert [(member.path, member.open().read()) for member in islice(found, 3)] == [FILES[3], *FILES[:2]]
+    with pytest.raises(UnreadableError, match="cut short"):
+        next(found)
+
+
 def test_members_have_their_size_and_date():
     [member] = members("a.zip", zip_of({"dir/": "", "dir\\a.txt": "four"}))
     assert (member.path, member.size, member.date) == ("dir/a.txt", 4, datetime(2020, 1, 2, 3, 4, 6, tzinfo=UTC))
@@ -105,7 +138,7 @@ def test_links_and_devices_are_listed_but_not_followed(tmp_path):
     ("packed", "status"),
     [
         (lambda a, b: with_first_entry_marked(zip_of(a | b), flags=1), ParseStatus.ENCRYPTED),
-        (lambda a, b: with_first_entry_marked(zip_of(a | b), method=9), ParseStatus.UNSUPPORTED),
+        (lambda a, b: with_first_entry_marked(zip_of(a | b), method=98), ParseStatus.UNSUPPORTED),
         (seven_zip_with_bcj2, ParseStatus.UNSUPPORTED),
         (lambda a, b: seven_zip_of(b, onto=seven_zip_of(a, password="secret")), ParseStatus.ENCRYPTED),
         (lambda a, b: rar_of(a | b, store=True).replace(b"first", b"fir5t"), ParseStatus.FAILED),
