@@ -52,7 +52,7 @@ _TEXT_SUFFIXES = {
     MARKDOWN: "md markdown mdown mkd mdx",
     CSV: "csv",
     TSV: "tsv tab",
-    JSON: "json",
+    JSON: "json geojson ipynb",
     JSON_LINES: "jsonl ndjson",
     XML: "xml",
     RSS: "rss",

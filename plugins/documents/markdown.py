@@ -18,13 +18,14 @@ _EXTENSIONS = (
     | pyromark.Options.ENABLE_STRIKETHROUGH
     | pyromark.Options.ENABLE_TASKLISTS
 )
+_HIDING = ("script", "style", "title", "template", "iframe", "textarea", "select")
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
 def parse(source: Source) -> Parsed:
     markdown = decode_text(source.stream.read(), source.charset).replace("\r\n", "\n").replace("\r", "\n")
     matter, body = _split_front_matter(markdown)
-    page = read_html(pyromark.html(body, options=_EXTENSIONS))
+    page = read_html(_as_html(body))
     parsed = Parsed(text=page.text, headings=page.headings, links=page.links)
     if matter:  # Tags and summaries are worth finding too.
         parsed.text, parsed.main_text = "\n".join([page.text, *matter.values()]), page.text
@@ -36,6 +37,15 @@ def parse(source: Source) -> Parsed:
         date=parse_date(matter.get("date")),
         language=matter.get("lang") or matter.get("language", ""),
     )
+
+
+def _as_html(markdown: str) -> str:
+    """Prose may name an element whose content is not shown. Left open, it would hide the rest of the document."""
+    html = pyromark.html(markdown, options=_EXTENSIONS)
+    for name in _HIDING:
+        if not re.search(f"(?i)</{name}", html):
+            html = re.sub(rf"(?i)<(?={name}[\s/>])", "&lt;", html)
+    return html
 
 
 def _split_front_matter(markdown: str) -> tuple[dict[str, str], str]:

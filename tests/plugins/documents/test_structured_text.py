@@ -89,3 +89,9 @@ def test_json_gives_its_names_and_values(value, ascii_only):
 )
 def test_json_that_a_strict_reader_refuses(name, content):
     assert parsed(name, content).text == "a: 1.5\nb: two\n"
+
+
+@pytest.mark.parametrize("tag", ["<script>", "<TITLE>", "<template id=row>"])
+def test_a_tag_that_markdown_only_mentions_hides_nothing(tag):
+    text = parsed("a.md", f"<style>p {{}}</style>\n\nAdd a {tag} element.\n\nThen save.").text
+    assert text.split() == f"Add a {tag} element. Then save.".split()
