@@ -8,7 +8,7 @@ import pytest
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.parse.stored import stored_bytes, stored_url
-from support.archives import zip_of
+from support.archives import tar_of, zip_of
 from support.command import COBNUT, cobnut
 
 NOTE = "caf\xe9 \x1b[2Jnote\r\n".encode("cp1252")
@@ -19,7 +19,11 @@ PICTURE = bytes(range(256)) * 9000
 def crawled(site, crawl):
     inner = zip_of({"doc/my note.txt.gz": gzip.compress(NOTE), "picture.png": PICTURE})
     site.page("/", "Home", ["a.zip", "std::vector.html", "old"])
-    site.serve("/a.zip", zip_of({"b.zip": inner}), content_type="application/zip")
+    site.serve(
+        "/a.zip",
+        zip_of({"b.zip": inner, "c.tgz": gzip.compress(tar_of({"d.txt": NOTE}))}),
+        content_type="application/zip",
+    )
     site.serve("/std::vector.html", "<p>A vector")
     site.redirect("/old", "/std::vector.html")
     crawl.run([site.url("/")])
@@ -32,6 +36,9 @@ def opened(crawl, typed):
 
 def test_pages_and_members_at_any_depth_come_back_exactly(site, crawled):
     assert opened(crawled, site.url("/a.zip::b.zip::doc/my note.txt.gz::my note.txt")) == NOTE
+    assert opened(crawled, site.url("/a.zip::b.zip::doc/my%20note.txt.gz::my%20note.txt")) == NOTE
+    for path in ("c.tgz::d.txt", "c.tgz::c.tar::d.txt"):
+        assert opened(crawled, site.url(f"/a.zip::{path}")) == NOTE
     assert opened(crawled, site.url("/x/../a.zip::b.zip::picture.png")) == PICTURE
     assert opened(crawled, site.url("/std::vector.html#top")) == opened(crawled, site.url("/old")) == b"<p>A vector"
 
