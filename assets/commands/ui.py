@@ -10,7 +10,8 @@ import click
 
 from cobnut.pipeline.cli.options import crawl_options
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.settings.file import save_settings
+from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
 
 _HOST = "127.0.0.1"
 _WORKSPACE = Path(__file__).parents[1] / "workspace.yaml"
@@ -21,12 +22,16 @@ _WORKSPACE = Path(__file__).parents[1] / "workspace.yaml"
 @click.option("--env", "print_env", is_flag=True, help="Only print the variables that Dagster's own commands need.")
 @crawl_options
 def ui(port: int, print_env: bool, directory: Path, overrides: dict[str, str]) -> None:
-    """Start Dagster's web server and daemon on the crawl, which is made if need be."""
-    if overrides:
-        raise CobnutError("Dagster's runs take their settings from the crawl's cobnut.toml, so put them there.")
+    """Start Dagster's web server and daemon on the crawl, which is made if need be.
+
+    -D and --conf are saved in the crawl's cobnut.toml, from which Dagster's runs take their settings.
+    """
     if not print_env:
         _require_free(port)
-    variables = _prepare(Store.open(directory, create=True))
+    store = Store.open(directory, overrides, create=True)
+    if overrides:
+        save_settings(store.root / SETTINGS_FILE, overrides)
+    variables = _prepare(store)
     if print_env:
         click.echo("\n".join(f"export {name}={shlex.quote(value)}" for name, value in variables.items()))
         return
