@@ -1,10 +1,12 @@
 """The tags that tie Dagster's runs to a crawl, and what can be told from them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 import dagster as dg
 
+from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.store import Store
 
 BACKFILL_TAG = "dagster/backfill"
@@ -32,6 +34,18 @@ class Lock:
 def crawl_tags(store: Store) -> dict[str, str]:
     """One instance may serve several crawls."""
     return {"cobnut/crawl": str(store.root)}
+
+
+@contextmanager
+def lock_if_free(store: Store, *, wait: float) -> Iterator[bool]:
+    """Yields whether the crawl's lock could be taken."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(store.exclusive(wait=wait))
+            is_taken = True
+        except CobnutError:
+            is_taken = False
+        yield is_taken
 
 
 def unfinished_runs(instance: dg.DagsterInstance, tags: dict[str, str]) -> Sequence[dg.RunRecord]:

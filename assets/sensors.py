@@ -4,7 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,12 +21,12 @@ from cobnut.assets.runs import (
     close_abandoned_runs,
     crawl_tags,
     is_run_pending,
+    lock_if_free,
     unfinished_runs,
 )
 from cobnut.assets.tasks import PAUSES, Task
 from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.crawldb.generate import generate
-from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.catalogue import unfinished_segments
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
@@ -110,16 +110,11 @@ def nightly_refresh(crawl: dg.ResourceParam[Crawl]) -> dg.RunRequest:
 @contextmanager
 def _turn(instance: dg.DagsterInstance, store: Store) -> Iterator[bool]:
     """Yields True, and holds the crawl's lock, if no command or run is at work on it or about to be."""
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(store.exclusive(wait=_TURN_SECONDS))
-        except CobnutError:
-            is_free = False
-        else:
+    with lock_if_free(store, wait=_TURN_SECONDS) as is_taken:
+        if is_taken:
             close_abandoned_runs(instance, crawl_tags(store))
             sync_partitions(instance, store)
-            is_free = not is_run_pending(instance, store)
-        yield is_free
+        yield is_taken and not is_run_pending(instance, store)
 
 
 def _segment_task(instance: dg.DagsterInstance, store: Store, segment: Segment) -> Task:

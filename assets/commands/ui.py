@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -36,6 +37,8 @@ def ui(port: int, print_env: bool, directory: Path, overrides: dict[str, str]) -
         click.echo("\n".join(f"export {name}={shlex.quote(value)}" for name, value in variables.items()))
         return
     click.echo(f"Dagster will be at http://{_HOST}:{port}/ in a moment. Ctrl-C stops it.", err=True)
+    # A shell's background job ignores SIGINT, and then Dagster would ignore SIGTERM as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     options = ["--workspace", str(_WORKSPACE), "--host", _HOST, "--port", str(port), "--log-level", "warning"]
     os.execve(
         sys.executable, [sys.executable, "-P", "-W", "ignore", "-m", "dagster", "dev", *options], os.environ | variables

@@ -9,8 +9,8 @@ import yaml
 from dagster._core.instance import InstanceRef
 from dagster._serdes import ConfigurableClassData
 
-from cobnut.assets.resources import default_directory
 from cobnut.assets.runs import BACKFILL_TAG, close_abandoned_runs
+from cobnut.pipeline.cli.options import DEFAULT_DIR
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.files import written_aside
 from cobnut.pipeline.storage.store import Store
@@ -44,7 +44,8 @@ class CheckoutInstance(CrawlInstance):
 
     @staticmethod
     def config_defaults(base_dir: str) -> Mapping[str, ConfigurableClassData | None]:
-        return CrawlInstance.config_defaults(str(dagster_home(Store.open(default_directory(), create=True))))
+        store = Store.open(os.environ.get("COBNUT_DIR") or DEFAULT_DIR, create=True)
+        return CrawlInstance.config_defaults(str(dagster_home(store)))
 
 
 def dagster_home(store: Store) -> Path:

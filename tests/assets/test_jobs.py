@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import dagster as dg
 import pyarrow.parquet as pq
+import pytest
 
 from cobnut.assets.partitions import sync_partitions
 from cobnut.pipeline.crawldb.generate import generate
@@ -97,7 +98,9 @@ def test_a_fault_is_one_line(operator, site, tmp_path):
     (tmp_path / "good.txt").write_text(site.url("/good"))
     (tmp_path / "bad.txt").write_text("no URL here")
     files = [str(tmp_path / "bad.txt"), str(tmp_path / "good.txt")]
-    assert failure(operator.run("inject_seeds", crawldb={"seed_files": files})).startswith("There are no seeds in")
+    result = operator.run("inject_seeds", crawldb={"seed_files": files})
+    assert failure(result).startswith("There are no seeds in")
+    assert any("Skipped line 1" in event.message for event in operator.instance.all_logs(result.run_id))
     assert "/good" in pages(operator.crawl)
 
 
@@ -181,3 +184,12 @@ def test_a_moved_crawl_takes_its_runs_along(operator, site, tmp_path):
     with closing(Operator(operator.crawl.store.root.rename(tmp_path / "moved: here"))) as moved:
         assert [run.run_id for run in moved.instance.get_runs()] == [run_id]
     assert not operator.crawl.store.root.exists()
+
+
+def test_the_resource_config_can_name_a_dask_scheduler(operator, site):
+    pytest.importorskip("distributed")
+    site.stop()
+    address = f"tcp://{site.host}:{site.port}"
+    result = operator.run("crawl_round", resource={"dask_address": address}, run_round={"seeds": [site.url()]})
+    [event] = [event for event in result.all_events if event.is_resource_init_failure]
+    assert address in event.engine_event_data.error.message

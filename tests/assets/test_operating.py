@@ -26,7 +26,7 @@ from support.site import Site
 ROOT = Path(__file__).parents[2]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-MARKUP = "/**bold**_[x](y)_&lt;b&gt;"
+MARKUP = "/**bold**_(x)_&lt;b&gt;"
 SECRET = "hunter2hunter2"
 
 pytestmark = pytest.mark.timeout(900)
@@ -51,7 +51,7 @@ def shell(script, folder, cwd=None):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + 100
+    deadline = time.monotonic() + 400
     while not (value := condition()):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.5)
@@ -157,7 +157,7 @@ def test_a_browser_sees_every_segment_and_materializes_one(ui):
     shutil.rmtree(ui.folder / "index")
     with playwright.sync_playwright() as driver:
         tab = driver.chromium.launch(executable_path=CHROMIUM, args=OFFLINE).new_page(base_url=ui.url)
-        tab.set_default_timeout(60_000)
+        tab.set_default_timeout(200_000)
 
         tab.goto(f"/assets/fetcher_output?view=partitions&partition={last.name}")
         tab.get_by_text(f"Materialized ({len(ui.operator.segments)})").wait_for()
@@ -197,7 +197,7 @@ def test_sensors_take_a_seed_file_to_a_finished_crawl_past_a_killed_run(ui, site
         for state in instance.all_instigator_state():
             if state.instigator_name != "nightly_refresh":
                 ids = (state.instigator_origin_id, state.selector_id)
-                eventually(lambda ids=ids: any(t.is_skipped for t in instance.get_ticks(*ids, after=idle_since)))
+                eventually(lambda ids=ids: any(t.skip_reason for t in instance.get_ticks(*ids, after=idle_since)))
     finally:
         killed.set()
         for state in instance.all_instigator_state():

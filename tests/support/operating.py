@@ -5,6 +5,7 @@ import dagster as dg
 from cobnut.assets.definitions import crawl_definitions
 from cobnut.assets.instance import open_instance
 from cobnut.assets.partitions import sync_partitions
+from cobnut.assets.resources import CrawlResource
 from cobnut.pipeline import Crawl
 from cobnut.pipeline.storage.catalogue import segments_on_disk
 
@@ -17,7 +18,7 @@ class Operator:
         (folder / "cobnut.toml").write_text(SETTINGS)
         self.crawl = Crawl(folder)
         self.instance = open_instance(self.crawl.store)
-        self.defs = crawl_definitions(folder)
+        self.defs = crawl_definitions(CrawlResource(directory=str(folder)))
         self._cursors = {}
 
     def close(self):
@@ -32,11 +33,14 @@ class Operator:
     def partitions(self):
         return sorted(self.instance.get_dynamic_partitions("segments"))
 
-    def run(self, job, partition=None, *, only=None, **ops):
-        """`ops` is the config of each op, and `only` the assets to materialize."""
+    def run(self, job, partition=None, *, only=None, resource=None, **ops):
+        """`ops` and `resource` are config, and `only` the assets to materialize."""
         sync_partitions(self.instance, self.crawl.store)
         return self.defs.resolve_job_def(job).execute_in_process(
-            {"ops": {name: {"config": config} for name, config in ops.items()}},
+            {
+                "ops": {name: {"config": config} for name, config in ops.items()},
+                "resources": {"crawl": {"config": {"directory": str(self.crawl.store.root), **(resource or {})}}},
+            },
             self.instance,
             partition_key=partition,
             asset_selection=only and [dg.AssetKey(name) for name in only],
