@@ -1,6 +1,9 @@
-"""Follows the one kind of redirect that cannot wait for the next round: a site's check that we take cookies."""
+"""Follows the redirects that cannot wait for the next round, since they lead back to the page and start a session."""
 
 from collections.abc import Callable
+from contextlib import suppress
+
+from ada_url import join_url
 
 from cobnut.pipeline.fetch.interfaces import Connection, Request, Response
 from cobnut.pipeline.fetch.queues import origin_of
@@ -11,8 +14,24 @@ from cobnut.pipeline.urls.records import Link
 MAX_HOPS = 5
 
 
-def leads_back(site: Site, connection: Connection, url: str, redirect: Response, allows: Callable[[str], bool]) -> bool:
-    """Whether a page's redirect comes round to the page again, which is then worth asking once more.
+def way_back(
+    site: Site, connection: Connection, url: str, answer: Response, allows: Callable[[str], bool]
+) -> str | None:
+    """The URL at which a page that has answered with a redirect is worth asking for once more, if there is one."""
+    if answer.opens_session:
+        return url if _leads_back(site, connection, url, answer, allows) else None
+    # The server may insist on a spelling that the normalizers undo, such as one with a session id.
+    with suppress(ValueError):
+        target: str = join_url(url, answer.location).partition("#")[0] if answer.location else url
+        if target != url and origin_of(target) == site.origin and allows(target):
+            return target if url_policy(site.web.settings).normalize(target) == url else None
+    return None
+
+
+def _leads_back(
+    site: Site, connection: Connection, url: str, redirect: Response, allows: Callable[[str], bool]
+) -> bool:
+    """Whether a redirect that set a cookie comes round to the page again, as a check that we take cookies does.
 
     A hop stays on the origin, and passes robots.txt and the URL filters. It may lie outside the seed's folder, as such
     checks do, so its body is never read: a target that is a page of its own waits for the next round like any other.

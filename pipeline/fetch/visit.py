@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 from cobnut.pipeline.fetch.download import Download
@@ -16,11 +17,12 @@ from cobnut.pipeline.fetch.interfaces import Connection, Request, Response, Trou
 from cobnut.pipeline.fetch.recorder import Recorder
 from cobnut.pipeline.fetch.records import Entry, FetchStatus
 from cobnut.pipeline.fetch.robots_request import current_robots
-from cobnut.pipeline.fetch.sessions import leads_back
+from cobnut.pipeline.fetch.sessions import way_back
 from cobnut.pipeline.fetch.site import Answer, Site
 
 DISALLOWED = Response(FetchStatus.GONE, "disallowed by robots.txt")
 _LATELY_SECONDS = 10 * 60
+_MAX_RETURNS = 2  # To a page that redirects to itself: one with a cookie, and one in another spelling.
 
 
 class Visit:
@@ -85,12 +87,13 @@ class Visit:
         request = Request(entry.url, entry.etag, entry.last_modified, entry.root)
         ask = partial(self._site.ask, connection, read=partial(self._recorder.download, entry))
         answer = ask(request)
-        first = answer.response
         try:
-            if first.opens_session and leads_back(self._site, connection, entry.url, first, self._allows):
-                answer = ask(request)
+            for _ in range(_MAX_RETURNS):
+                if not (url := way_back(self._site, connection, entry.url, answer.response, self._allows)):
+                    break
+                answer = ask(request := replace(request, url=url))
             if answer.response.is_outdated and answer.response.status is FetchStatus.NOT_MODIFIED:
-                answer = ask(Request(entry.url, root=entry.root))
+                answer = ask(Request(request.url, root=entry.root))
                 answer.response.is_outdated = True
         except PostponedError:
             if self._requests:  # Otherwise no round would have time for more, so the answer in hand must do.

@@ -28,6 +28,18 @@ def test_a_cookie_check_is_passed_at_once_and_politely(site, fetcher, target):
     assert min(gaps(site.requests)) >= 0.1
 
 
+@pytest.mark.parametrize("cookie", [{}, COOKIE])
+@pytest.mark.parametrize("spelling", ["/a/b?PHPSESSID=s3cret", "/a/b;jsessionid=s3cret", "/a/b?utm_id=1", "/a//b"])
+def test_a_page_is_fetched_in_the_spelling_that_its_server_insists_on(site, fetcher, spelling, cookie):
+    site.serve("/a/b", status=302, headers={"Location": f"{spelling}#top", **cookie})
+    site.serve(spelling, "<p>Welcome</p>")
+
+    result = fetcher(site.url("/a/b"))
+
+    assert result.body(site.url("/a/b")) == b"<p>Welcome</p>"
+    assert "s3cret" not in str((result.rows(), result.contents))
+
+
 def test_another_page_is_not_stored_under_the_redirects_url(site, fetcher):
     site.routes["/old"] = gated("/0")
 
@@ -54,7 +66,7 @@ def test_a_check_that_never_passes_ends(site, fetcher):
         status=302, headers={"Location": "/", "Set-Cookie": f"n={len(site.requests)}"}
     )
     assert fetcher(site.url()).report.redirected == 1
-    assert len(site.requests) == 3
+    assert len(site.requests) == 4
 
 
 def test_a_round_too_short_for_the_check_still_makes_progress(site, fetcher):
