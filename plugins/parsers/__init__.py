@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from cobnut.pipeline.hooks import hookimpl
 
 if TYPE_CHECKING:
-    from cobnut.pipeline.parse.interfaces import Parser
+    from cobnut.pipeline.parse.interfaces import ParseFilter, Parser
     from cobnut.pipeline.settings import Settings
 
 
@@ -19,3 +19,10 @@ def parsers(settings: Settings) -> list[Parser]:
     from cobnut.plugins.parsers.text import ListingParser, TextParser
 
     return [HtmlParser(settings), TextParser(settings), SitemapParser(), FeedParser(), ListingParser()]
+
+
+@hookimpl
+def parse_filters(settings: Settings) -> list[ParseFilter]:
+    from cobnut.plugins.parsers.headers import add_header_links
+
+    return [add_header_links]

@@ -27,7 +27,11 @@ class SitemapParser:
             return Parsed(links=_xml_links(root), noindex=True)
         if text.startswith("<"):
             raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")
-        return Parsed(links=[Link(url, kind=LinkKind.ENTRY) for url in _URL_LINE.findall(text)], noindex=True)
+        return Parsed(links=listed_links(text), noindex=True)
+
+
+def listed_links(text: str) -> list[Link]:
+    return [Link(url, kind=LinkKind.ENTRY) for url in _URL_LINE.findall(text)]
 
 
 def _unpacked(stream: BinaryIO) -> bytes:

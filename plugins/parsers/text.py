@@ -5,6 +5,7 @@ from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.records import Link, LinkKind
+from cobnut.plugins.parsers.sitemaps import listed_links
 
 
 class TextParser:
@@ -16,7 +17,9 @@ class TextParser:
     def parse(self, source: Source) -> Parsed:
         # A long file is cut at a line's end, since half a character would mislead the detection of its encoding.
         data = source.stream.read(min(source.size, self._max_bytes)) + source.stream.readline()
-        return Parsed(text=decode_text(data, source.charset))
+        text = decode_text(data, source.charset)
+        is_sitemap = source.name.lower().startswith("sitemap")  # Nothing else tells, if it is a seed or merely linked.
+        return Parsed(text=text, links=listed_links(text) if is_sitemap else [])
 
 
 class ListingParser:
