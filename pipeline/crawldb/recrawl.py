@@ -6,6 +6,7 @@ from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.generate import view_due
 from cobnut.pipeline.fetch.memory import forget_robots
 from cobnut.pipeline.registry import rules_digest
+from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.store import Store
 
 
@@ -18,9 +19,18 @@ def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_day
             refresh=refresh,
             added=timedelta(days=add_days),
             parse_rules=rules_digest(store.settings.parse),
+            fetch_rules=_fetch_rules(store.settings),
         )
         if refresh or add_days >= 1:
             forget_robots(store)
+
+
+def _fetch_rules(settings: Settings) -> str:
+    """Changes with what can be had of a server. Not even a digest of a secret is stored: only who gets one."""
+    fetch = settings.fetch
+    secrets = (fetch.basic, fetch.bearer, fetch.cookies, fetch.headers, fetch.ftp_logins)
+    origins = [[origin for origin, _ in table] for table in secrets]
+    return rules_digest((origins, fetch.agent, fetch.max_size, fetch.allow_private, settings.parse.open_archives))
 
 
 def next_resumption(store: Store, *, now: datetime, due_by: datetime) -> datetime | None:

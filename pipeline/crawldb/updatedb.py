@@ -8,6 +8,7 @@ from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.admission import FILE_LINK, TOO_DEEP, admit
 from cobnut.pipeline.crawldb.losses import settle_losses
 from cobnut.pipeline.crawldb.scopes import add_scopes
+from cobnut.pipeline.parse.media_types import ATOM, RSS, SITEMAP
 from cobnut.pipeline.registry import provided
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.catalogue import reconcile
@@ -37,7 +38,7 @@ def updatedb(store: Store, segment: Segment, *, now: datetime) -> UpdateReport:
         database.run(SQL / "update_versions.sql", segment=segment.name)
         _discover(database, store.settings)
         new = admit(database, store.settings, now) if store.settings.crawldb.allow_additions else 0
-        database.run(SQL / "update_pages.sql", **vars(store.settings.crawldb))
+        database.run(SQL / "update_pages.sql", daily=[SITEMAP, RSS, ATOM], **vars(store.settings.crawldb))
         settle_losses(database, store.settings, now)
         database.run("UPDATE segments SET is_updated = true WHERE name = $name", name=segment.name)
         return UpdateReport(updated, new, database.value("SELECT count(*) FROM candidates") - new)

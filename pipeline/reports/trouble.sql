@@ -14,11 +14,15 @@ of_sites AS (
     UNION ALL
     SELECT p.host, 'a seed redirects out of scope; give its target as a seed', r.url
     FROM pages p JOIN refused r ON r.url = p.redirect_to
-    WHERE p.is_seed AND r.reason ^@ 'out of scope'
+    WHERE p.depth = 0 AND r.reason ^@ 'out of scope'
     UNION ALL
     SELECT host, 'waiting: ' || h.reason, url
     FROM pages JOIN hosts h USING (host)
     WHERE greatest(paused_until, given_up_until) > $now AND h.reason IS NOT NULL AND next_fetch_at <= $now
+    UNION ALL
+    SELECT host, 'now redirects for the time being, perhaps to a login page; old copy kept', url
+    FROM pages
+    WHERE status = 'db_redir_temp' AND url IN (SELECT url FROM documents WHERE is_searchable AND held_since IS NULL)
     UNION ALL
     SELECT host, 'empty without JavaScript, which Cobnut does not run', url FROM documents WHERE needs_javascript
     UNION ALL

@@ -1,14 +1,17 @@
 """One URL's story, in plain words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
+from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.urls.policy import url_policy
-from cobnut.pipeline.urls.typed import typed_url
+from cobnut.pipeline.urls.typed import is_url, typed_url
 
 Row = dict[str, Any]
 
@@ -38,9 +41,7 @@ class Story:
 
 def story_of(store: Store, text: str, *, now: datetime) -> Story:
     with store.reading() as database:
-        # A member's URL, or a malformed link, is stored as it is.
-        is_exact = _row(database, "current_versions", text) or _row(database, "refused", text)
-        url = text if is_exact else typed_url(text, store.settings)
+        url = _meant(database, text, store.settings)
         page, refused, version = (_row(database, table, url) for table in ("pages", "refused", "current_versions"))
         sources = _sources(database, url)
         [host] = database.rows("FROM hosts WHERE host = host_of($url)", url=url) or [{}]
@@ -52,11 +53,26 @@ def story_of(store: Store, text: str, *, now: datetime) -> Story:
     elif refused:
         sentences.append(f"It was left out: {refused['reason']}.")
     elif not version:
-        sentences += _unknown(url_policy(store.settings).refusal(url))
+        sentences += _unknown(url, url_policy(store.settings).refusal(url))
+    if is_indexed and page.get("outcome", "fetch_success") not in ("fetch_success", "fetch_notmodified"):
+        sentences.append(f"What can be searched is the copy from {_time(version['fetched_at'])}.")
     sentences += _indexing(version, is_indexed)
     known = page or version or refused
     status = known.get("status", "refused" if refused else "unknown")
     return Story(url, status, known.get("reason"), is_indexed, sources[:100], sentences)
+
+
+def _meant(database: Database, text: str, settings: Settings) -> str:
+    """The first reading of what was typed that the crawl knows, or else the most likely one."""
+    typed = typed_url(text, settings)
+    readings = [text]  # A member's URL, or a malformed link, is stored as it is.
+    if not is_url(text):
+        # A symbolic link has a story of its own, and a scheme is easily left out.
+        for reading in (Path(text).absolute().as_uri(), typed, f"https://{text}", f"http://{text}"):
+            with suppress(ValueError):
+                readings.append(url_policy(settings).normalize(reading))
+    tables = ("current_versions", "pages", "refused")
+    return next((url for url in readings if any(_row(database, table, url) for table in tables)), typed)
 
 
 def _row(database: Database, table: str, url: str) -> Row:
@@ -68,6 +84,7 @@ def _sources(database: Database, url: str) -> list[str]:
         """SELECT from_url FROM links WHERE to_url = $url
         UNION SELECT url FROM pages WHERE redirect_to = $url
         UNION SELECT from_url FROM refused WHERE url = $url
+        EXCEPT SELECT $url
         ORDER BY ALL""",
         url=url,
     )
@@ -99,7 +116,7 @@ def _last_fetch(page: Row) -> Iterator[str]:
 def _next_fetch(page: Row, host: Row, store: Store, now: datetime) -> Iterator[str]:
     resumes = max(filter(None, (host.get("paused_until"), host.get("given_up_until"), now)))
     if page["barred"]:
-        yield f"It is no longer fetched: {page['barred']}."
+        yield f"It is {'no longer' if page['fetched_at'] else 'not to be'} fetched: {page['barred']}."
     elif page["next_fetch_at"] > now:
         yield f"It is next due on {_time(page['next_fetch_at'])}; `cobnut crawl --refresh` checks it now."
     elif resumes > now:
@@ -110,8 +127,12 @@ def _next_fetch(page: Row, host: Row, store: Store, now: datetime) -> Iterator[s
         yield "It is due: run `cobnut crawl`."
 
 
-def _unknown(refusal: str | None) -> Iterator[str]:
-    yield "The crawl has not come across it: no page that it read links to it."
+def _unknown(url: str, refusal: str | None) -> Iterator[str]:
+    if url.startswith("file:"):
+        hidden = " Hidden files and folders are left out." if "/." in url else ""
+        yield f"The crawl has not come across it: no folder that it read lists it.{hidden}"
+    else:
+        yield "The crawl has not come across it: no page that it read links to it."
     yield (
         f"A link to it would be left out: {refusal}." if refusal else "To add it, give it to `cobnut crawl` as a seed."
     )

@@ -6,6 +6,7 @@ CREATE TABLE format AS SELECT $version::INTEGER AS version;
 CREATE TABLE state (
     url_rules VARCHAR,  -- a digest of the settings and plugins that judged the URLs
     parse_rules VARCHAR,  -- and of those that parsed the stored pages
+    fetch_rules VARCHAR,  -- and of those under which pages were denied or passed over
     has_widened BOOLEAN NOT NULL DEFAULT false,  -- refused URLs may have come within reach
     last_segment VARCHAR  -- a name is never used twice, even after pruning
 );
@@ -85,6 +86,7 @@ CREATE TABLE versions (
     revision VARCHAR NOT NULL,  -- changes with the bytes, and with what another parser makes of the same bytes
     text_hash UBIGINT,
     gist_hash UBIGINT,  -- of the text without its numbers
+    words_hash UBIGINT,  -- of the set of its words, if it may be part of a trap; see discover.sql
     canonical VARCHAR,
     duplicate_of VARCHAR,
     held_since TIMESTAMPTZ,  -- set on an old copy that is kept because its page's loss is in doubt

@@ -51,7 +51,8 @@ def _pattern(target: str, store: Store) -> str:
     """A regular expression for the whole of each URL to forget."""
     if is_url(target) or target.startswith((".", "/", "~")):
         url = typed_url(target, store.settings)
-        return re.escape(url) + (".*" if url.startswith("file:") and url.endswith("/") else "")
+        # A folder that has been deleted cannot be told from a file.
+        return re.escape(url.removesuffix("/")) + "(/.*)?" if url.startswith("file:") else re.escape(url)
     host, _, path = typed_url(f"http://{target}", store.settings)[len("http://") :].partition("/")
     if path:
         raise CobnutError(f"{target} is neither a host nor a URL. Start a URL with https:// and a path with ./")

@@ -72,9 +72,9 @@ def _names(folder: Path) -> Iterator[bytes]:
         for entry in entries:
             if entry.name in own:
                 continue
-            if entry.is_file(follow_symlinks=False):
+            if not entry.is_dir(follow_symlinks=False):  # Links and special files too, so that each gets its reason.
                 yield os.fsencode(entry.name)
-            elif entry.is_dir(follow_symlinks=False) and not _is_crawl(Path(entry.path)):
+            elif not _is_crawl(Path(entry.path)):
                 yield os.fsencode(entry.name) + b"/"
 
 

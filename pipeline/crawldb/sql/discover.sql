@@ -26,10 +26,32 @@ WHERE EXISTS (FROM known WHERE is_nearer) AND EXISTS (FROM refused WHERE reason 
 -- a page leads only to more of its own numbered kind, and by 1 where it has other links too. New text clears it.
 CREATE TEMP MACRO shape(url) AS regexp_replace(url, '[[:alnum:]-]*\d[[:alnum:]-]*', '#', 'g');
 
+-- Filters, sort orders and session ids give one page endless URLs. Its bytes differ, but not its words or the paths that
+-- it links. These are costly to compare, so only pages that link a new query, or a longer form of their own URL, are.
+UPDATE versions SET words_hash = w.words_hash
+FROM (
+    WITH suspects AS (
+        SELECT entry, r.url, string_agg(split_part(o.url, '?', 1), ' ') AS paths
+        FROM outlinks o
+        JOIN results r USING (entry)
+        WHERE o.refusal IS NULL AND NOT o.is_entry AND host_of(o.url) = r.host
+        GROUP BY ALL
+        HAVING bool_or(('?' IN o.url OR o.url ^@ r.url) AND o.url NOT IN (SELECT url FROM known))
+    )
+    SELECT s.url, md5_number_lower(list_sort(list_distinct(
+        regexp_extract_all(lower(concat_ws(' ', d.title, t.text, s.paths)), '[\pL\pM]+|\d[\d/._-]*')
+    ))::VARCHAR) AS words_hash
+    FROM suspects s
+    JOIN parse_text t ON t.entry = s.entry AND t.sub_entry = 0
+    JOIN parse_data d ON d.entry = s.entry AND d.sub_entry = 0
+) w
+WHERE w.url = versions.url AND versions.held_since IS NULL;
+
 CREATE TEMP TABLE candidates AS
 WITH
 fresh AS (SELECT *, host_of(url) AS host FROM outlinks ANTI JOIN known USING (url)),
 neighbours AS (SELECT host, md5, gist_hash FROM versions WHERE gist_hash IN (SELECT gist_hash FROM parsed)),
+lookalikes AS (SELECT url, count(*) OVER (PARTITION BY words_hash) AS pages FROM versions WHERE words_hash IS NOT NULL),
 sources AS (
     SELECT f.entry, bool_and(shape(f.url) = shape(r.url) OR f.host <> r.host OR f.refusal IS NOT NULL) AS is_barren
     FROM fresh f
@@ -43,9 +65,10 @@ steps AS (
             WHEN alike.pages > 1 THEN if(s.is_barren, 10, 1)
             WHEN s.is_barren AND n.is_thin THEN 1
         END AS step,
-        coalesce(greatest(same.pages, alike.pages // 50), 0) AS copies
+        coalesce(greatest(same.pages, l.pages, alike.pages // 50), 0) AS copies
     FROM sources s
     JOIN results r USING (entry)
+    LEFT JOIN lookalikes l ON l.url = r.url
     LEFT JOIN parsed n ON n.entry = r.entry AND n.sub_entry = 0
     LEFT JOIN (SELECT host, md5, count(*) AS pages FROM neighbours GROUP BY ALL) same
         ON (same.host, same.md5) = (n.host, n.md5)

@@ -14,6 +14,12 @@ WHERE p.fetched_at IS NULL OR p.fetched_at < f.fetched_at
     OR (NOT p.is_stored AND f.status = 'fetch_success' AND f.md5 = p.md5)
 QUALIFY row_number() OVER (PARTITION BY f.url ORDER BY f.fetched_at DESC) = 1;
 
+-- A login or error page often quotes the path that was asked for, the time, or the request's id.
+CREATE TEMP MACRO is_notice(text) AS
+    strlen(text) < 1000 AND regexp_matches(text, '(?i)\b((sign|log) ?[io]n|password|maintenance|unavailable|error)\b');
+CREATE TEMP MACRO steady(text) AS
+    if(is_notice(text), regexp_replace(text, '\S*(\d\S*\d\S*\d|%2F)\S*', '', 'g'), text);
+
 CREATE TEMP TABLE parsed AS
 SELECT
     d.entry, d.sub_entry, d.url, r.url AS page_url, r.host, r.fetched_at, d.status, d.reason, d.md5, d.content_type,
@@ -24,7 +30,7 @@ SELECT
         d.md5, t.text_hash, t.main_length, d.content_type, d.title, d.description, d.headings, d.author, d.date,
         d.language, d.noarchive, d.metadata
     )::VARCHAR) AS revision,
-    t.is_thin, t.text_hash, t.gist_hash
+    t.is_thin, t.is_notice, t.text_hash, t.gist_hash
 FROM parse_data d
 JOIN results r USING (entry)
 JOIN (
@@ -32,8 +38,8 @@ JOIN (
         entry, sub_entry,
         strlen(main_text) AS main_length,
         strlen(text) < 500 AS is_thin,
-        -- A login or error page often quotes the path that was asked for.
-        md5_number_lower(replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), '')) AS text_hash,
+        is_notice(text) AS is_notice,
+        md5_number_lower(steady(replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), ''))) AS text_hash,
         md5_number_lower(regexp_replace(coalesce(nullif(main_text, ''), text)[:4000], '-?\b\d+\b', '', 'g')) AS gist_hash
     FROM parse_text
 ) t USING (entry, sub_entry);

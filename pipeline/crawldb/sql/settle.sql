@@ -1,11 +1,25 @@
+-- Drops the held copies whose loss is beyond doubt.
 CREATE OR REPLACE TEMP TABLE released AS
 WITH
+-- Where redirects lead. A crowd of them ends at one path or one text, as at /login?next=...
+landings AS (
+    SELECT
+        p.url AS origin, p.outcome, v.url,
+        count(*) OVER (PARTITION BY split_part(p.redirect_to, '?', 1)) > 1
+            OR count(*) OVER (PARTITION BY v.text_hash) > 1 AS is_crowded,
+        count(*) OVER (PARTITION BY p.redirect_to) = 1 AS is_own
+    FROM pages p
+    LEFT JOIN versions v ON v.url = p.redirect_to AND v.is_searchable AND v.held_since IS NULL
+    WHERE p.redirect_to IS NOT NULL AND p.url IN (SELECT url FROM versions)
+),
+moved AS (SELECT origin FROM landings WHERE outcome = 'fetch_redir_perm' AND url IS NOT NULL AND NOT is_crowded),
 kept AS (
     SELECT
         v.url, v.held_since, v.held_for, p.fetched_at, p.outcome,
         -- A page that is still to be checked may yet go the same way.
         v.held_since IS NOT NULL OR (p.next_fetch_at <= $now AND p.barred IS NULL) AS is_at_risk,
-        p.outcome IN ('fetch_success', 'fetch_notmodified') AND p.fetched_at > $now - INTERVAL 1 DAY AS is_seen,
+        p.outcome IN ('fetch_success', 'fetch_notmodified') AND p.fetched_at > $now - INTERVAL 1 DAY
+            AND v.url NOT IN (SELECT url FROM landings WHERE url IS NOT NULL AND is_crowded AND is_own) AS is_seen,
         string_split(split_part(v.url, '?', 1), '/') AS names
     FROM current_versions v
     JOIN pages p USING (url)
@@ -29,7 +43,7 @@ doubtful AS (
 SELECT url
 FROM kept
 WHERE held_since IS NOT NULL AND (
-    $confirmed OR (
+    $confirmed OR url IN (FROM moved) OR (
         outcome NOT IN ('fetch_retry', 'fetch_denied', 'fetch_redir_temp') AND (
             fetched_at > held_since + to_seconds($confirm_days * 86400)
             OR (held_for <> 'unreadable' AND url NOT IN (SELECT url FROM placed SEMI JOIN doubtful USING (folder)))

@@ -3,13 +3,16 @@ CREATE TEMP TABLE updated AS
 WITH
 facts AS (
     SELECT
-        r.url, r.outcome, r.code, r.fetched_at, p.fetch_interval AS old_interval,
+        r.url, r.outcome, r.code, r.fetched_at,
+        -- A seed, or the target of an ordinary link, may turn out to be a sitemap or feed.
+        if(newest.content_type IN $daily AND p.md5 IS NULL AND NOT p.is_interval_fixed,
+            least(p.fetch_interval, 86400), p.fetch_interval) AS old_interval,
         r.outcome IN ('fetch_retry', 'fetch_denied') AS has_failed,
         r.outcome IN ('fetch_success', 'fetch_notmodified') AS has_content,
         r.outcome IN ('fetch_gone', 'fetch_redir_perm') AS is_lost,
         r.outcome = 'fetch_success' AND r.md5 IS DISTINCT FROM p.md5 AS is_modified,
         shown.url IS NOT NULL AS has_copy,
-        shown.held_since IS NOT NULL AS is_held,
+        shown.held_since IS NOT NULL OR (r.outcome = 'fetch_redir_temp' AND has_copy) AS is_in_doubt,
         if(has_failed, p.retries + 1, 0) AS new_retries,
         CASE
             WHEN r.outcome = 'fetch_success' THEN 'db_fetched'
@@ -44,7 +47,7 @@ facts AS (
 SELECT
     *,
     CASE
-        WHEN is_interval_fixed OR is_held THEN old_interval
+        WHEN is_interval_fixed OR is_in_doubt THEN old_interval
         WHEN new_status = 'db_gone' THEN if(1.5 * old_interval < $max_interval, 1.5 * old_interval, 0.9 * $max_interval)
         WHEN adapts THEN least(
             $max_interval,
@@ -53,7 +56,7 @@ SELECT
         ELSE old_interval
     END::BIGINT AS new_interval,
     CASE
-        WHEN is_held OR (has_failed AND new_status <> 'db_gone') THEN least(old_interval, 86400)
+        WHEN is_in_doubt OR (has_failed AND new_status <> 'db_gone') THEN least(old_interval, 86400)
         -- Nutch's sync_delta: drift towards the time at which the page changes.
         WHEN adapts THEN greatest($min_interval, new_interval - 0.3 * least(unchanged_for, new_interval))
         ELSE new_interval
@@ -69,15 +72,22 @@ UPDATE pages SET
 FROM updated u
 WHERE u.url = pages.url;
 
-UPDATE pages SET reason = 'redirects in a loop'
-WHERE url IN (
-    WITH RECURSIVE hops AS (
-        SELECT url AS start, redirect_to AS next, [url] AS visited FROM results WHERE redirect_to IS NOT NULL
-        UNION ALL
-        SELECT h.start, p.redirect_to, list_append(h.visited, p.url)
-        FROM hops h
-        JOIN pages p ON p.url = h.next
-        WHERE p.redirect_to IS NOT NULL AND NOT list_contains(h.visited, p.url) AND len(h.visited) < 25
-    )
-    SELECT unnest(visited) FROM hops WHERE next = start
-);
+CREATE TEMP TABLE loops AS
+WITH RECURSIVE hops AS (
+    SELECT url AS start, is_first, redirect_to AS next, [url] AS visited FROM results WHERE redirect_to IS NOT NULL
+    UNION ALL
+    SELECT h.start, h.is_first, p.redirect_to, list_append(h.visited, p.url)
+    FROM hops h
+    JOIN pages p ON p.url = h.next
+    WHERE p.redirect_to IS NOT NULL AND NOT list_contains(h.visited, p.url) AND len(h.visited) < 25
+)
+SELECT visited, if(is_first, visited[2], NULL) AS entrance FROM hops WHERE next = start;
+
+UPDATE pages SET reason = NULL
+WHERE reason = 'redirects in a loop' AND redirect_to IN (SELECT url FROM results WHERE redirect_to IS NULL);
+
+-- A later hop may have set the cookie that the first page wanted, so that page is asked once more, by this same crawl.
+UPDATE pages SET
+    reason = 'redirects in a loop',
+    next_fetch_at = if(status = 'db_redir_temp' AND url IN (SELECT entrance FROM loops), to_timestamp(0), next_fetch_at)
+WHERE url IN (SELECT unnest(visited) FROM loops);

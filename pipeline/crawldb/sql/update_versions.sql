@@ -3,21 +3,24 @@
 CREATE TEMP TABLE losses AS
 WITH
 before AS (
-    SELECT url, text_hash FROM current_versions WHERE url IN (SELECT url FROM results) AND is_searchable
+    SELECT url, md5, text_hash FROM current_versions WHERE url IN (SELECT url FROM results) AND is_searchable
 ),
 -- Texts that several pages of a host have turned into, such as a login form. Small rounds show this a page at a time.
 sinks AS (
     SELECT host, new_hash AS text_hash
     FROM (
-        SELECT n.host, n.text_hash AS new_hash, b.text_hash AS old_hash FROM parsed n JOIN before b USING (url)
+        SELECT n.host, n.text_hash AS new_hash, b.text_hash AS old_hash, n.md5 AS new_md5, b.md5 AS old_md5, n.is_notice
+        FROM parsed n JOIN before b USING (url)
         UNION ALL
-        SELECT n.host, n.text_hash, old.text_hash
+        SELECT n.host, n.text_hash, old.text_hash, n.md5, old.md5, true
         FROM versions old JOIN versions n USING (url)
         WHERE old.held_for = 'collapsed' AND n.held_since IS NULL
     )
     WHERE new_hash <> old_hash
     GROUP BY ALL
+    -- Pages that differed only in quoting their own paths may just have been edited alike, so it takes more to tell.
     HAVING count(DISTINCT old_hash) > 1
+        OR (count(DISTINCT old_md5) > 1 AND (bool_or(is_notice) OR count(DISTINCT new_md5) = 1))
 )
 SELECT
     r.url, r.fetched_at,
@@ -56,4 +59,4 @@ DELETE FROM links WHERE from_url IN (SELECT url FROM outdated EXCEPT SELECT url 
 
 INSERT INTO versions FROM unchanged;
 INSERT INTO versions BY NAME
-SELECT * EXCLUDE (is_thin), $segment AS segment FROM parsed ANTI JOIN unchanged USING (url);
+SELECT * EXCLUDE (is_thin, is_notice), $segment AS segment FROM parsed ANTI JOIN unchanged USING (url);

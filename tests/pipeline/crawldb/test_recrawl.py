@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import pytest
 
@@ -83,6 +84,8 @@ def test_a_failure_never_takes_a_page_out(site, crawl, status):
         crawl.run(add_days=100)
 
     assert found(crawl, "original") == {path}
+    assert ("old copy kept" if status == 302 else str(status)) in trouble(crawl)
+    assert "the copy from" in " ".join(crawl.why(site.url(path)).sentences)
 
 
 def test_pages_outlive_an_outage(site, crawl):
@@ -112,14 +115,16 @@ BREAKAGES = {
     "404": lambda handler: handler.reply(status=404),
     "moved": lambda handler: handler.reply(status=301, headers={"Location": "/"}),
     "noindex": lambda handler: handler.reply('<meta name="robots" content="noindex">'),
-    "login": lambda handler: handler.reply(f"<p>Log in to see {handler.path}<input value={id(handler)}>"),
+    "login": lambda handler: handler.reply(f"<p>Log in to see {handler.path} (request {time.time_ns():x}, 12:00)"),
+    "moved to login": lambda handler: handler.reply(status=301, headers={"Location": f"/login?next={handler.path}"}),
 }
 
 
-@pytest.mark.parametrize("top_n", [100, 3])
-@pytest.mark.parametrize("breakage", BREAKAGES)
+@pytest.mark.parametrize(("breakage", "top_n"), [*((name, 100) for name in BREAKAGES), ("404", 3), ("login", 3)])
 def test_a_site_that_breaks_all_at_once_keeps_its_old_copies(site, crawl_with, breakage, top_n):
     paths = fill(site, 7)
+    for path in paths:
+        site.page(f"/login?next={path}", f"Who wants {path}?")
     crawl_with().run(site.url())
     crawl = crawl_with({"generate.top.n": top_n})
 
@@ -130,8 +135,43 @@ def test_a_site_that_breaks_all_at_once_keeps_its_old_copies(site, crawl_with, b
     assert "old copies kept" in trouble(crawl)
 
     fill(site, 7, "repaired")
-    crawl.run(refresh=True)
+    crawl.run()
     assert (found(crawl, "repaired"), found(crawl, "original"), trouble(crawl)) == (set(paths), set(), "")
+
+
+def test_pages_that_differ_only_by_their_paths_can_be_edited_alike_but_not_collapse(site, crawl):
+    paths = fill(site, 5)
+    for text, expected in [("first {}", "first"), ("second {}", "second"), ("back soon", "second")]:
+        for path in paths:
+            site.page(path, text.format(path), title="Page")
+        crawl.run(site.url(), refresh=True)
+        assert found(crawl, expected) == set(paths)
+
+
+def test_a_site_that_has_moved_page_by_page_keeps_no_old_copies(sites, crawl):
+    old, new = sites(host="127.0.0.1"), sites(host="127.0.0.1")
+    paths = fill(old, 2)
+    crawl.run(old.url())
+
+    fill(new, 2, "renewed")
+    for path in ("/", *paths):
+        old.redirect(path, new.url(path))
+    crawl.run(refresh=True)
+
+    assert (found(crawl, "original"), found(crawl, "renewed"), trouble(crawl)) == (set(), set(paths), "")
+
+
+def test_the_next_run_tries_again_once_a_seed_is_mended_or_a_setting_changed(site, crawl_with):
+    crawl_with().run(site.url())
+    site.page("/", "home", ["/closed", "/large"])
+    site.page("/large", "prize " * 100)
+    site.routes["/closed"] = lambda h: h.reply("<p>prize", status=200 if h.headers["Authorization"] else 401)
+    assert crawl_with({"http.content.limit": 400}).run().documents == 1
+
+    crawl = crawl_with({f"http.auth.bearer.{site.url('')}": "token"})
+    crawl.run()
+
+    assert found(crawl, "prize") == {"/closed", "/large"}
 
 
 @pytest.mark.parametrize("confirmation", [{"confirm_gone": True}, {"add_days": 4}])
@@ -155,12 +195,15 @@ def test_a_folder_is_checked_by_every_run_but_survives_being_unmounted(crawl, tm
     (folder / "sub/0.txt").unlink()
     (folder / "sub/1.txt").write_text("edited")
     (folder / "new.txt").write_text("added")
+    (folder / "shortcut").symlink_to("new.txt")
     crawl.run()
+    assert "symbolic link" in crawl.why(str(folder / "shortcut")).reason
     assert [len(found(crawl, text)) for text in ("original", "edited", "added")] == [2, 1, 1]
 
     shutil.rmtree(folder)
     folder.mkdir()
     assert crawl.run().documents == 4
+    assert crawl.forget(str(folder / "sub")).urls == 5
 
 
 def test_a_duplicate_comes_back_when_the_kept_copy_goes(site, crawl):

@@ -118,6 +118,32 @@ def test_a_redirect_loop_ends_with_a_reason(site, crawl):
     assert pages(crawl, "reason") == {"/a": "redirects in a loop", "/b": "redirects in a loop"}
 
 
+def test_a_cookie_check_is_passed_even_if_a_later_hop_sets_the_cookie(site, crawl):
+    site.routes["/"] = lambda handler: (
+        handler.reply("<p>welcome")
+        if handler.headers["Cookie"]
+        else handler.reply(status=302, headers={"Location": "/a"})
+    )
+    site.serve("/a", status=302, headers={"Location": "/", "Set-Cookie": "checked=1"})
+
+    crawl.run(site.url())
+
+    assert (found(crawl, "welcome"), trouble(crawl)) == ({"/"}, "")
+
+
+def test_headers_and_a_seeded_list_lead_on_as_markup_does(site, crawl):
+    site.serve("/sitemap.txt", f"{site.url('/print')}\r\n{site.url('/wait')}", content_type="text/plain")
+    site.serve("/print", "topic", content_type="text/plain", headers={"Link": '</a>; rel=up, </page>; rel="canonical"'})
+    site.serve("/wait", "<p>topic soon", headers={"Refresh": "0; url=/feed"})
+    site.page("/page", "topic in full")
+    site.serve("/feed", "<rss><channel><title>News</title></channel></rss>")
+
+    crawl.run(site.url("/sitemap.txt"))
+
+    assert found(crawl, "topic") == {"/page"}
+    assert pages(crawl, "fetch_interval")["/feed"] == 24 * 60 * 60
+
+
 def test_a_web_page_cannot_lead_into_a_seeded_folder_or_any_other(site, crawl_with, tmp_path):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs/.secret.txt").write_text("hidden")

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from support.crawls import found, pages, refused, trouble, word
 
 SHORT = {"crawl.trap.chain": 2}
@@ -70,6 +72,30 @@ def test_one_page_served_at_every_branching_path_ends(site, crawl):
 
     assert len(site.requests) < 300
     assert "copies of one page" in trouble(crawl)
+
+
+@pytest.mark.parametrize("link", ["?{query}&f={name}", "{name}/", "/{name}?sid={count}"])
+def test_filters_and_session_ids_end_though_the_bytes_of_each_page_differ(site, crawl_with, link):
+    def answer(handler):
+        path, _, query = handler.path.partition("?")
+        links = (link.format(query=query, name=name, count=len(site.requests)) for name in ("red", "big", "new"))
+        anchors = "".join(f'<a href="{href}">red big new</a> ' for href in links)
+        handler.reply(f"<p>Shop {path} {query if 'f=' in query else ''} {anchors}")
+
+    site.fallback = answer
+    crawl = crawl_with({"crawl.trap.copies": 2})
+
+    assert crawl.run(site.url(), rounds=4).due == 0
+    assert "copies of one page" in trouble(crawl)
+
+
+def test_pages_of_one_text_are_no_trap_if_they_lead_to_different_places(site, crawl_with):
+    hubs = [f"/{word(n)}/" for n in range(4)]
+    site.page("/", "home", hubs)
+    for hub in hubs:
+        site.page(hub, "contents", [f"{hub}a?view=all"], title="Contents")
+
+    assert crawl_with({"crawl.trap.copies": 2}).run(site.url()).links_left_out == {}
 
 
 def test_an_endless_chain_of_redirects_ends(site, crawl_with):

@@ -32,6 +32,7 @@ def test_why_tells_each_urls_story(site, crawled):
     }
     for path, words in expected.items():
         assert words in " ".join(crawled.why(site.url(path)).sentences)
+    assert crawled.why(site.url("/docs/ok").removeprefix("http://")).is_indexed
     assert f"linked from {site.url('/docs/')}" in cobnut("why", site.url("/blog"), "--dir", crawled.store.root).stdout
 
 

@@ -24,14 +24,14 @@ def listed(fetcher, url, root):
     return fetcher(url, root=root).body(url).decode().split()
 
 
-def test_a_folder_lists_its_ordinary_entries(fetcher, folder, root, tmp_path):
+def test_a_folder_lists_all_but_hidden_entries_and_crawls(fetcher, folder, root, tmp_path):
     (folder / ".hidden").write_text("Hidden")
     os.mkfifo(folder / "pipe")
     (folder / "out").symlink_to(tmp_path)
     (folder / "loop").symlink_to(folder)
     assert Fetcher(folder / "crawl").store
 
-    assert listed(fetcher, root, root) == [f"{root}a.txt", f"{root}sub/"]
+    assert listed(fetcher, root, root) == [root + name for name in ("a.txt", "loop", "out", "pipe", "sub/")]
     assert fetcher(root, root=root).contents[root]["content_type"] == "text/uri-list"
 
 
