@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from cobnut.pipeline import cycle
-from cobnut.pipeline.crawldb.inject import InjectReport, inject, seed_table
+from cobnut.pipeline.crawldb.inject import InjectReport, inject
 from cobnut.pipeline.crawldb.recrawl import bring_forward
-from cobnut.pipeline.crawldb.seeds import SeedReader
+from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import executor_for
 from cobnut.pipeline.execution.interfaces import OnCounts
 from cobnut.pipeline.reports.query import query
@@ -44,8 +44,8 @@ class Crawl:
     def inject(self, seeds: Seeds = (), *, seed_file: Path | str | None = None) -> InjectReport:
         """Add URLs and paths, and those listed in a seed file or a folder of such files."""
         typed = [seeds] if isinstance(seeds, str | Path) else seeds
-        given = SeedReader(self.store.settings).read(typed, Path(seed_file) if seed_file else None)
-        return inject(self.store, seed_table(given), now=datetime.now(UTC))
+        with staged_seeds(self.store.settings, typed, Path(seed_file) if seed_file else None) as given:
+            return inject(self.store, given, now=datetime.now(UTC))
 
     def run(
         self,
@@ -79,11 +79,12 @@ class Crawl:
     def status(self) -> Status:
         return crawl_status(self.store, now=datetime.now(UTC))
 
-    def why(self, url: str) -> Story:
-        return story_of(self.store, url, now=datetime.now(UTC))
+    def why(self, url: str | Path) -> Story:
+        return story_of(self.store, str(url), now=datetime.now(UTC))
 
-    def forget(self, url_or_host: str) -> ForgetReport:
-        return forget(self.store, url_or_host, self.executor)
+    def forget(self, url_or_host: str | Path) -> ForgetReport:
+        target = str(url_or_host.absolute()) if isinstance(url_or_host, Path) else url_or_host
+        return forget(self.store, target, self.executor)
 
     def close(self) -> None:
         self.executor.close()

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,13 +10,14 @@ from pathlib import Path
 import dagster as dg
 
 from cobnut.assets.crawldb import crawldb
-from cobnut.assets.instance import close_abandoned_runs, open_instance
+from cobnut.assets.instance import open_instance
 from cobnut.assets.jobs import SegmentRunner
 from cobnut.assets.partitions import sync_partitions
+from cobnut.assets.runs import close_abandoned_runs, crawl_tags
 from cobnut.pipeline.cli.progress import Progress
 from cobnut.pipeline.crawl import Crawl
-from cobnut.pipeline.crawldb.inject import inject, seed_table
-from cobnut.pipeline.crawldb.seeds import SeedReader
+from cobnut.pipeline.crawldb.inject import inject
+from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.recipe import recipe_for
 from cobnut.pipeline.reports.status import Status, count_due
@@ -51,22 +53,24 @@ def run_crawl(
     # Bad input is refused before anything is written.
     settings = read_settings(directory.expanduser() / SETTINGS_FILE, saved)
     recipe_for(settings)
-    given = seed_table(SeedReader(settings).read(seeds, seed_file))
-    if not given.num_rows and not Store.exists(directory):
-        raise CobnutError(f"There is no crawl in {directory} to resume. Give a URL, a folder or --seeds FILE.")
-
     progress = Progress()
     this_run = {name: value for name, value in (("generate.top.n", top_n), ("executor.dask.address", dask)) if value}
-    crawl = Crawl(directory, {**saved, **this_run}, on_counts=progress.add)
-    store = crawl.store
-    tags = {"cobnut/crawl": str(store.root)}
-    with crawl, store.exclusive(), progress.shown(), open_instance(store) as instance:
+    with ExitStack() as stack:
+        given = stack.enter_context(staged_seeds(settings, seeds, seed_file))
+        if not given.count and not Store.exists(directory):
+            raise CobnutError(f"There is no crawl in {directory} to resume. Give a URL, a folder or --seeds FILE.")
+
+        crawl = stack.enter_context(Crawl(directory, {**saved, **this_run}, on_counts=progress.add))
+        store = crawl.store
+        stack.enter_context(store.exclusive())
+        stack.enter_context(progress.shown())
+        instance = stack.enter_context(open_instance(store))
         save_settings(store.root / SETTINGS_FILE, saved)
-        close_abandoned_runs(instance, tags)
-        if given.num_rows:
+        close_abandoned_runs(instance, crawl_tags(store))
+        if given.count:
             report = inject(store, given, now=datetime.now(UTC))
             instance.report_runless_asset_event(dg.AssetMaterialization(crawldb.key, metadata=vars(report)))
-        run_job = SegmentRunner(crawl, instance, no_clean=no_clean, tags=tags)
+        run_job = SegmentRunner(crawl, instance, no_clean=no_clean, tags={})
 
         def process(segment: Segment) -> None:
             with progress.round(count_due(store, now=datetime.now(UTC))):

@@ -12,23 +12,31 @@ _URL_HEADING = re.compile(r"((seed|start|page|site|web)[ _-]?)?(ur[il]s?|address
 # Tabs part the fields; so do the marks that a typist puts before one of Nutch's keys, and before the keys after that.
 _FIRST_KEY = re.compile(r"[ ,;|]+(?=[\"']?nutch\.)", re.IGNORECASE)
 _NEXT_KEY = re.compile(r"[ ,;|]+(?=[\"']?[\w.-]+=)")
+_BARE_URL = re.compile(r"h[^\s,;|\ufeff\u200b]+\n?")  # Nearly every line of a long list, which need not be taken apart.
 
 Row = tuple[int, list[str]]
 """A line's number, and its fields that are not empty."""
 
 
 def seed_rows(text: str, *, is_csv: bool) -> Iterator[Row]:
-    """A URL may hold commas, so they part fields only under a header or in a .csv file. Raises csv.Error."""
+    """Raises csv.Error."""
+    if layout := table_layout(text, is_csv=is_csv):
+        return _table(text, *layout)
+    return enumerate(map(_fields, _lines(text)), 1)
+
+
+def table_layout(text: str, *, is_csv: bool) -> tuple[str, list[str]] | None:
+    """A table's delimiter and header. A URL may hold commas, so it takes a header or a .csv file to make a table."""
     sample = [line for line in islice(_lines(text), _SAMPLE_LINES) if not line.startswith("#")]
     seeds = [line for line in sample if "://" in line]
     delimiters = [mark for mark in _DELIMITERS if not seeds or sum(mark in line for line in seeds) > len(seeds) / 2]
     for line, delimiter in product(takewhile(lambda line: "://" not in line, sample), delimiters):
         header = [_unquoted(cell) for cell in line.split(delimiter)]
         if sum(map(bool, header)) > 1 and any(map(_URL_HEADING.fullmatch, header)):
-            return _table(text, delimiter, header)
+            return delimiter, header
     if is_csv and (shared := [mark for mark in delimiters if all(mark in line for line in seeds)]):
-        return _table(text, shared[0], [])
-    return ((number, _fields(line)) for number, line in enumerate(_lines(text), 1))
+        return shared[0], []
+    return None
 
 
 def _lines(text: str) -> io.StringIO:
@@ -36,6 +44,8 @@ def _lines(text: str) -> io.StringIO:
 
 
 def _fields(line: str) -> list[str]:
+    if _BARE_URL.fullmatch(line):
+        return [line.rstrip()]
     fields = []
     for item in line.partition(" #")[0].split("\t"):
         first, *keyed = _FIRST_KEY.split(item, maxsplit=1)

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.crawldb.generate import describe_fetch_list, generate_segments
-from cobnut.pipeline.crawldb.inject import inject, seed_table
-from cobnut.pipeline.crawldb.seeds import SeedReader
+from cobnut.pipeline.crawldb.inject import inject
+from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.nutch.command import needless, nutch_command, revision_options, setting
 from cobnut.pipeline.nutch.conditions import urls_where
@@ -64,10 +64,10 @@ def freegen(
         segments_dir, create=True
     )
     as_asked = store.settings.changed({"urlfilter.enabled": filter, "urlnormalizer.enabled": normalize})
-    given, now = seed_table(SeedReader(as_asked).read([], seeds)), datetime.now(UTC)
-    with store.exclusive():
+    now = datetime.now(UTC)
+    with staged_seeds(as_asked, [], seeds) as given, store.exclusive():
         inject(store, given, now=now, known="refetch")
-        _report(generate_segments(store, parts=parts or _workers(store), now=now, only=given["url"].to_pylist()))
+        _report(generate_segments(store, parts=parts or _workers(store), now=now, only=given.urls()))
 
 
 def _workers(store: Store) -> int:

@@ -1,6 +1,5 @@
 """`inject` and `sitemap`."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from cobnut.pipeline.crawldb import inject as stage
 from cobnut.pipeline.crawldb.admission import doubt_admissions
 from cobnut.pipeline.crawldb.generate import generate_segments
 from cobnut.pipeline.crawldb.revise import revise
-from cobnut.pipeline.crawldb.seeds import Seed, SeedReader
+from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.nutch.command import flag, needless, nutch_command, policy_options, setting
 from cobnut.pipeline.nutch.place import Place
@@ -34,9 +33,7 @@ def inject(place: Place, paths: tuple[str, ...], overwrite: bool, update: bool, 
     if len(crawldb) > 1:
         raise click.UsageError("Give a crawldb, and one seed file or folder.")
     store, now = place.crawldb(crawldb[0] if crawldb else None, create=True), datetime.now(UTC)
-    reader = SeedReader(store.settings)
-    given = stage.seed_table(reader.read([], Path(seeds)))
-    with store.exclusive():
+    with staged_seeds(store.settings, [], Path(seeds)) as given, store.exclusive():
         if _CONF in place.overrides:  # So that later commands, and Dagster's runs, follow the same rules.
             save_settings(store.root / SETTINGS_FILE, {_CONF: place.overrides[_CONF]})
         report = stage.inject(store, given, now=now, known="overwrite" if overwrite else "update" if update else "keep")
@@ -61,20 +58,21 @@ def sitemap(place: Place, crawldb: str | None, listed: Path | None, hostdb: str 
     if not (listed or hostdb):
         raise click.UsageError("Give -sitemapUrls or -hostdb.")
     store = place.crawldb(crawldb, create=True)
-    seeds = [*SeedReader(store.settings).read([], listed), *(_home_pages(store) if hostdb else ())]
+    with staged_seeds(store.settings, [], listed) as given:
+        urls = [*given.urls(), *(_home_pages(store) if hostdb else ())]
     # Asking for /sitemap.xml also reads robots.txt, which names any others.
-    sitemaps = [replace(seed, url=f"{seed.url}sitemap.xml") if seed.url.endswith("/") else seed for seed in seeds]
-    with store.exclusive():
+    sitemaps = [f"{url}sitemap.xml" if url.endswith("/") else url for url in urls]
+    with staged_seeds(store.settings, sitemaps) as given, store.exclusive():
         before = _count_pages(store)
-        stage.inject(store, stage.seed_table(sitemaps), now=datetime.now(UTC), known="refetch", kind="sitemap")
+        stage.inject(store, given, now=datetime.now(UTC), known="refetch", kind="sitemap")
         _read_sitemaps(store)
         click.echo(f"SitemapProcessor: Total new sitemap entries added: {_count_pages(store) - before}")
 
 
-def _home_pages(store: Store) -> list[Seed]:
+def _home_pages(store: Store) -> list[str]:
     with store.reading() as database:
         found = database.run("SELECT DISTINCT regexp_extract(url, '^https?://[^/]*/') AS url FROM pages ORDER BY url")
-        return [Seed(url) for (url,) in found.fetchall() if url]
+        return [url for (url,) in found.fetchall() if url]
 
 
 def _count_pages(store: Store) -> int:

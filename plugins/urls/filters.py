@@ -16,6 +16,8 @@ def repeat_limit(most: int) -> UrlFilter:
     rejected = Rejected("trap: the path repeats itself (urlfilter.repeats.max)")
 
     def check(url: str) -> Rejected | None:
+        if url.count("/") - 2 <= most:
+            return None
         names = url.partition("?")[0].split("/")[3:]
         if len(names) - len(set(names)) < most or url.startswith("file:"):  # A folder on disk has an end.
             return None

@@ -19,6 +19,8 @@ def drop_credentials(url: str) -> str:
 
 def standard_escapes(url: str) -> str:
     """Unescape what needs no escape, escape what does, and write escapes in capitals (RFC 3986, 6.2.2)."""
+    if not _ESCAPE_OR_UNSAFE.search(url):
+        return url
     origin, rest = _split_origin(url)
     return origin + _ESCAPE_OR_UNSAFE.sub(_standard_escape, rest)
 
@@ -36,7 +38,7 @@ def dropping_parameters(names: Iterable[str]) -> UrlNormalizer:
     in_path = re.compile(f"(?<![.])(;({name})=[^;/]*)+$", re.IGNORECASE)  # Cutting `..;x=1` would climb a folder.
 
     def drop_parameters(url: str) -> str:
-        if not url.startswith("http"):
+        if not url.startswith("http") or ("?" not in url and ";" not in url):
             return url
         path, _, query = url.partition("?")
         if ";" in path:
@@ -49,9 +51,11 @@ def dropping_parameters(names: Iterable[str]) -> UrlNormalizer:
 
 
 def merge_slashes(url: str) -> str:
+    if url.find("//") == url.rfind("//"):  # The one pair is the scheme's.
+        return url
     origin, rest = _split_origin(url)
     path, mark, query = rest.partition("?")
-    return origin + _SLASHES.sub("/", path) + mark + query if "//" in path else url
+    return origin + _SLASHES.sub("/", path) + mark + query
 
 
 def _split_origin(url: str) -> tuple[str, str]:

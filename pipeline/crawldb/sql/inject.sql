@@ -2,7 +2,7 @@
 CREATE TEMP TABLE repeated AS SELECT url FROM given GROUP BY url HAVING count(*) > 1;
 
 CREATE TEMP TABLE seeds AS
-SELECT *, host_of(url) AS host
+SELECT * EXCLUDE (filename), host_of(url) AS host
 FROM (
     FROM given ANTI JOIN repeated USING (url)
     UNION ALL

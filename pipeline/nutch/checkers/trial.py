@@ -42,7 +42,7 @@ class Trial:
     @contextmanager
     def parsed(self, typed: str, *, follow_redirects: bool, as_type: str | None = None) -> Iterator[Segment]:
         """A segment with this one page. Raises CobnutError if it cannot be fetched."""
-        [seed] = SeedReader(self.store.settings).read([typed])
+        seed = SeedReader(self.store.settings).typed(typed)
         try:
             segment = self._fetched(seed.url, follow_redirects)
             if as_type:

@@ -1,7 +1,10 @@
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cobnut.pipeline.crawldb import seed_files
+from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.crawldb.seeds import Seed, SeedReader
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
@@ -12,7 +15,8 @@ SEEDS = [Seed("http://example.com/caf%C3%A9", 2.5, metadata={"team": "docs"}), S
 
 def read(tmp_path, data, name="seeds.txt"):
     (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return list(SeedReader(Settings()).read([], tmp_path))
+    with staged_seeds(Settings(), [], tmp_path) as staged:
+        return [Seed(**row | {"metadata": dict(row["metadata"])}) for row in pq.read_table(staged.folder).to_pylist()]
 
 
 @pytest.mark.parametrize(
@@ -96,14 +100,14 @@ def test_a_file_that_cannot_be_trusted_is_refused(tmp_path, data, message):
 )
 def test_a_bad_typed_seed_names_its_fault(text, message):
     with pytest.raises(CobnutError, match=message) as error:
-        list(SeedReader(Settings()).read([text]))
+        SeedReader(Settings()).typed(text)
     assert "hunter2" not in str(error.value)
 
 
 @given(st.sampled_from(["", "http://", "file://", "/", "~"]), st.text())
 def test_any_typed_text_is_a_seed_or_a_clear_error(start, text):
     try:
-        [seed] = SeedReader(Settings()).read([start + text])
+        seed = SeedReader(Settings()).typed(start + text)
     except CobnutError:
         return
     assert seed.url.isascii()
@@ -117,3 +121,16 @@ def test_injecting_again_keeps_history(site, crawl):
 
     assert (report.seeds, report.new) == (2, 1)
     assert crawl.status().by_status == {"db_fetched": 1, "db_unfetched": 1}
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "encoding"), [("", "", "utf-8"), ("", "", "utf-16"), ("url,name\n", ",x", "utf-8")]
+)
+def test_a_long_file_is_read_in_slices_with_the_same_result(tmp_path, monkeypatch, caplog, head, tail, encoding):
+    lines = [f"http://example.com/{n}{tail}\n" if n != 70 else "oops\n" for n in range(100)]
+    monkeypatch.setattr(seed_files, "SLICE_BYTES", 500)
+
+    seeds = read(tmp_path, (head + "".join(lines)).encode(encoding))
+
+    assert [seed.url for seed in seeds] == [f"http://example.com/{n}" for n in range(100) if n != 70]
+    assert f"line {71 + bool(head)} of" in caplog.text
