@@ -1,0 +1,42 @@
+import re
+
+from cobnut.pipeline.cli.main import COMMANDS, NUTCH_COMMANDS
+from support.examples import ROOT, run_examples
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def test_the_commands_pages_examples_work(site, tmp_path):
+    site.page("/", "An example", ["/archive/old"], title="Home")
+
+    printed = run_examples("docs/commands.md", "sh", tmp_path, {"https://example.com": site.url("")})
+
+    expected = ["1 link left out", "It is in the index", "db_notmodified", '"title": "Home"']
+    assert [text for text in expected if text not in printed] == [], printed
+
+
+def test_the_nutch_pages_script_works(site, tmp_path):
+    site.page("/", "An example")
+
+    assert "1 page matches" in run_examples("docs/nutch.md", "sh", tmp_path, {"https://example.com": site.url("")})
+
+
+def test_every_command_is_in_the_manual():
+    manual = "".join((ROOT / "docs" / name).read_text() for name in ("commands.md", "nutch.md", "nutch-tools.md"))
+
+    assert [name for name in COMMANDS | NUTCH_COMMANDS if not re.search(f"(`|cobnut |# ){name}\\b", manual)] == []
+
+
+def test_every_link_between_pages_leads_somewhere():
+    broken = []
+    for page in PAGES:
+        for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (heading and heading not in anchors(target)):
+                broken.append((page.name, path, heading))
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
