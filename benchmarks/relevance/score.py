@@ -47,7 +47,7 @@ def sites(crawl: Path, misses: bool, peer: bool) -> None:
                 scores.append(next((1 / place for place, url in enumerate(urls, 1) if url.endswith(endings)), 0))
                 if misses and scores[-1] < 1:
                     print(f"  {scores[-1]:.2f} {row['query']}: {' '.join(urls[:2])}")
-            print(f"{system:<14}{path.stem:<8}MRR@{DEPTH} {statistics.mean(scores):.3f} ({len(scores)} queries)")
+            print(f"{system:<14}{path.stem:<12}MRR@{DEPTH} {statistics.mean(scores):.3f} ({len(scores)} queries)")
 
 
 @main.command()

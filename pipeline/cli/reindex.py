@@ -1,13 +1,12 @@
 """`cobnut reindex`."""
 
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
-from cobnut.pipeline.execution.local import LocalExecutor
+from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.index import stage
 from cobnut.pipeline.settings.file import save_settings
 from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
@@ -22,7 +21,7 @@ def reindex(engine: str | None, as_json: bool, directory: Path, overrides: dict[
     if engine:
         overrides["index.engine"] = engine
     store = Store.open(directory, overrides)
-    with store.exclusive(), closing(LocalExecutor(store.settings.runtime.workers)) as executor:
+    with store.exclusive(), workers(store.settings) as executor:
         report = stage.reindex(store, executor)
         if "index.engine" in overrides:  # Or the next crawl would switch it back.
             save_settings(store.root / SETTINGS_FILE, {"index.engine": report.engine})

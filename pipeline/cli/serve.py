@@ -1,5 +1,6 @@
 """`cobnut serve`."""
 
+import gc
 import socket
 import threading
 import webbrowser
@@ -41,4 +42,5 @@ def serve(
         click.echo(f"Searching {counted(searcher.documents, 'document')} at {url_of(listener)} (Ctrl-C stops it)")
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url_of(listener),), daemon=True).start()
+        gc.freeze()  # Or a query now and then waits 30 ms while the collector visits all the imported modules.
         server_for(app).run([listener])

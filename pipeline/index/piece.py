@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -85,9 +86,9 @@ class Piece:
         texts = self._unpacked(row, None)
         return texts[self.value("main_size", row) :], texts[: self.value("main_size", row)]
 
-    def main_text(self, row: int) -> bytes:
+    def main_text(self, row: int, most_bytes: int = sys.maxsize) -> bytes:
         """All of the text, if none of it is set apart as main text."""
-        return self._unpacked(row, self.value("main_size", row) or None)
+        return self._unpacked(row, min(self.value("main_size", row) or self.value("size", row), most_bytes))
 
     def documents(self, rows: Integers) -> Iterator[Document]:
         plain = self.table.select(PLAIN_COLUMNS.names)

@@ -28,6 +28,18 @@ class _Spellings:
     signatures: NDArray[np.uint64]
 
 
+class _Strings:
+    """Reads single items of an Arrow array from its buffers, several times as fast as through Arrow's scalars."""
+
+    def __init__(self, array: pa.StringArray) -> None:
+        _, offsets, data = array.buffers()
+        self.size = len(array)
+        self._offsets, self._data = memoryview(offsets).cast("i")[array.offset :], memoryview(data)
+
+    def at(self, row: int) -> bytes:
+        return self._data[self._offsets[row] : self._offsets[row + 1]].tobytes()
+
+
 class Lexicon:
     """It may still list words of removed documents, so look a word up before offering it."""
 
@@ -36,12 +48,12 @@ class Lexicon:
 
     def written(self, term: str) -> list[str]:
         """How the words with this term are written in the documents."""
-        forms = set()
+        forms, key = set(), term.encode()
         for terms, written in self._by_term:
-            start = end = bisect_left(terms, term, key=pa.StringScalar.as_py)
-            while end < len(terms) and terms[end].as_py() == term:
-                end += 1
-            forms.update(written[start:end].to_pylist())
+            row = bisect_left(range(terms.size), key, key=terms.at)
+            while row < terms.size and terms.at(row) == key:
+                forms.add(written.at(row).decode())
+                row += 1
         return list(forms)
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
@@ -69,8 +81,9 @@ class Lexicon:
         return list(zip(best["word"].to_pylist(), best["distance"].to_pylist(), strict=True))
 
     @cached_property
-    def _by_term(self) -> list[tuple[pa.Array, pa.Array]]:
-        return [(batch["term"], batch["written"]) for table in self._vocabularies for batch in table.to_batches()]
+    def _by_term(self) -> list[tuple[_Strings, _Strings]]:
+        batches = (batch for table in self._vocabularies for batch in table.to_batches() if len(batch))
+        return [(_Strings(batch["term"]), _Strings(batch["written"])) for batch in batches]
 
     @cached_property
     def _words(self) -> tuple[pa.Array, Integers]:

@@ -23,7 +23,6 @@ class Lookup:
         self.snapshot = snapshot
         self._deadline, self._cpu_deadline = time.monotonic() + MAX_CPU_SECONDS, time.thread_time() + MAX_CPU_SECONDS
         self._languages = snapshot.attribute("lang")
-        self._stems_of: dict[str, list[str]] = {}
         self._readings_of: dict[Phrase, list[tuple[Phrase, Mask]]] = {}
 
     def check_budget(self) -> None:
@@ -60,14 +59,6 @@ class Lookup:
             parts.append(documents[is_meant[self._languages.codes[documents]]])
         return np.concatenate(parts)
 
-    def written(self, word: str, language: str) -> set[str]:
-        """All that counts as this word in documents of one language."""
-        analyzer = self.snapshot.analyzer
-        (term,) = analyzer.stem([word], language)
-        forms = self.snapshot.lexicon.written(term)
-        stems = analyzer.stem([analyzer.fold(form) for form in forms], language)
-        return {form for form, stem in zip(forms, stems, strict=True) if stem == term}
-
     def _find(self, field: Field, phrase: Phrase, among: Integers | None) -> Postings:
         parts = []
         for terms, is_meant in self._readings(phrase, among):
@@ -75,23 +66,19 @@ class Lookup:
             documents, counts = field.shelf.find(field.declared.name, sought, among)
             if len(documents):
                 keep = is_meant[self._languages.codes[documents]]
-                parts.append((documents[keep], counts[keep]))
-        return Postings(*map(np.concatenate, zip(*parts, strict=True))) if parts else NO_POSTINGS
+                parts.append(Postings(documents[keep], counts[keep]))
+        if len(parts) > 1:
+            return Postings(*map(np.concatenate, zip(*parts, strict=True)))
+        return parts[0] if parts else NO_POSTINGS
 
     def _readings(self, phrase: Phrase, among: Integers | None) -> list[tuple[Phrase, Mask]]:
         """Each way of stemming the phrase, with the languages that stem it so."""
         self.check_budget()
         if phrase not in self._readings_of:
             readings: dict[Phrase, Mask] = defaultdict(lambda: np.zeros(len(self._languages.values), bool))
-            for code, terms in enumerate(zip(*map(self._stems, phrase), strict=True)):
+            for code, terms in enumerate(zip(*map(self.snapshot.forms.stems, phrase), strict=True)):
                 readings[terms][code] = True
             self._readings_of[phrase] = list(readings.items())
         if among is None:
             return self._readings_of[phrase]
         return [reading for reading in self._readings_of[phrase] if reading[1][self._languages.codes[among]].any()]
-
-    def _stems(self, word: str) -> list[str]:
-        """One for each language in the index."""
-        if word not in self._stems_of:
-            self._stems_of[word] = [self.snapshot.analyzer.stem([word], each)[0] for each in self._languages.values]
-        return self._stems_of[word]

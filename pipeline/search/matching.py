@@ -56,7 +56,7 @@ class Matcher:
         if sum(len(list(spans(self._analyzer, words.text))) for words, _ in leaves) > MAX_WORDS:
             raise QueryError(f"A query may have up to {MAX_WORDS} words.")
         self._analyzed = {words: self._analyze(words) for words, _ in leaves}
-        self.sought = [word for words, is_wanted in leaves if is_wanted for word in self._analyzed[words]]
+        self.sought = self._wanted(query)
         """In the order typed."""
 
     def matching(self, match: Match) -> Mask:
@@ -64,6 +64,15 @@ class Matcher:
         if mask is None:
             raise QueryError("Type a word to search for.")
         return mask
+
+    def meaningful(self, words: list[Sought]) -> list[Sought]:
+        """Without the stop words, unless they are all that is asked of a site, as in "sqlite with"."""
+        kept = [word for word in words if not word.is_stop_word]
+        return words if self._say_nothing(kept) else kept
+
+    def _say_nothing(self, words: list[Sought]) -> bool:
+        """Whether they at most name a site."""
+        return all(self.site_word(word.word).is_name.any() for word in words)
 
     def _mask(self, clause: Clause, match: Match) -> Mask | None:
         """None for a clause without a word in it, such as a lone dash."""
@@ -88,9 +97,9 @@ class Matcher:
 
     def _group(self, group: And, match: Match) -> Mask | None:
         masks = [self._mask(each, "all") for each in group.clauses]
-        insists = any(self._has_words(each, anywhere=True) for each in group.clauses)
+        insists = any(word.field is None for each in group.clauses for word in self._wanted(each))
         loose = [each for each in group.loose if not ((word := self._lone_word(each)) and word.is_stop_word)]
-        if not insists and not any(map(self._has_words, loose)):
+        if not insists and self._say_nothing([word for each in loose for word in self._wanted(each)]):
             loose = list(group.loose)
         if match == "all" or not insists:
             operator = np.logical_and if match == "all" else np.logical_or
@@ -102,15 +111,15 @@ class Matcher:
         masks = [self._mask(each, match) for each in clauses]
         words = [self._lone_word(each) for each in clauses] if match == "all" and len(clauses) > 1 else []
         named = {n: self.site_word(word.word).is_name for n, word in enumerate(words) if word}
-        if sum(sites.any() for sites in named.values()) < sum(map(self._has_words, clauses)):
+        if sum(sites.any() for sites in named.values()) < sum(bool(self._wanted(each)) for each in clauses):
             for n, sites in named.items():
                 masks[n] = _combined(np.logical_or, [masks[n], sites[self._snapshot.attribute("site").codes]])
         return masks
 
-    def _has_words(self, clause: Clause, *, anywhere: bool = False) -> bool:
-        """Whether it asks for a word; with `anywhere`, for one that is not tied to a field."""
-        wanted = (words for words, is_wanted in _leaves(clause, is_wanted=True) if is_wanted)
-        return any(self._analyzed[words] and not (anywhere and words.field) for words in wanted)
+    def _wanted(self, clause: Clause) -> list[Sought]:
+        """The words that it asks a document to have."""
+        leaves = _leaves(clause, is_wanted=True)
+        return [word for words, is_wanted in leaves if is_wanted for word in self._analyzed[words]]
 
     def _lone_word(self, clause: Clause) -> Sought | None:
         if isinstance(clause, Words) and clause.form == "plain" and len(self._analyzed[clause]) == 1:

@@ -9,7 +9,6 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from cobnut.pipeline.index.analysis import MAX_NAME_WORDS
-from cobnut.pipeline.index.arrays import NONE
 from cobnut.pipeline.index.interfaces import Integers
 from cobnut.pipeline.search.lookup import Phrase
 from cobnut.pipeline.search.matching import Matcher, Sought
@@ -17,18 +16,22 @@ from cobnut.pipeline.search.results import ScorePart
 from cobnut.pipeline.search.snapshot import Field, Floats, Mask
 
 K1 = 1.5
-# The most that each signal can add. The first four are multiples of a word's idf, of which BM25 gives up to K1 + 1.
+# The most that each signal can add. These are multiples of a word's idf, of which BM25 gives up to K1 + 1.
 SUMMARY_WEIGHT = 0.3
 NAME_WEIGHT = 3.5
-PHRASE_WEIGHT = 0.8
-NEAR_WEIGHT = 0.1
-LINK_WEIGHT = 0.1  # A share of all the rest. Any more, and index pages win.
+PHRASE_WEIGHT = 1.1
+NEAR_WEIGHT = 0.14
+# These are shares of all the rest.
+LINK_WEIGHT = 0.1  # Any more, and index pages win.
+SITE_WEIGHT = 0.15
+LANGUAGE_WEIGHT = 0.05
 
 NEAR_SLOP = 5
 _SUMMARY_K = 4
 _STOP_WORD_IDF = 0.5  # So that SELECT INTO is a better name for "select into" than SELECT is.
 _LEAST_NAMED_SHARE = 0.4
-_RESCORED = 100  # Proximity costs most, so it only reorders the best documents.
+_MOST_WORDS_BESIDE_NAME = 2
+_RESCORED = 50  # Proximity costs most, so it only reorders the best documents.
 _MAX_PAIRS = 12
 
 _Counts = tuple[Integers, Integers | Floats]
@@ -50,10 +53,12 @@ class Ranking:
         """The words that carry the query's meaning, with their inverse document frequencies."""
         self._telling: dict[Sought, Floats] = {}
         """The same for each site, less what the word says only of the site."""
+        self._has: dict[tuple[Sought, str], Mask] = {}  # By word and field.
 
-        sought = matcher.sought
-        words = [word for word in sought if not word.is_stop_word] or sought
-        self._parts = [self._bm25(word) for word in dict.fromkeys(words)]
+        sought, words = matcher.sought, list(dict.fromkeys(matcher.meaningful(matcher.sought)))
+        self._bonuses = self._bonuses_for(words)
+        self._factor = sum(self._bonuses.values(), np.ones(self._snapshot.size))
+        self._parts = [self._bm25(word) for word in words]
         if words:
             self._parts.append(self._named(sought))
         candidates = np.flatnonzero(matching)
@@ -69,12 +74,27 @@ class Ranking:
                 found = [(name, counts[having == document].sum()) for name, (having, counts) in part.counts.items()]
                 detail = ", ".join(f"{count:g} in {name}" for name, count in reversed(found) if count)
                 parts.append(ScorePart(part.label, float(part.scores[document]), detail))
-        rest = float(self.scores[document]) - sum(part.score for part in parts)
-        return [*parts, ScorePart("links to the page", rest, f"link score {self._snapshot.link_scores[document]:.3g}")]
+        base = float(self.scores[document] / self._factor[document])
+        if not self._parts:
+            parts.append(ScorePart("matches the filters", base, ""))
+        for label, shares in self._bonuses.items():
+            if shares[document]:
+                parts.append(ScorePart(label, base * float(shares[document]), f"{shares[document]:.1%} more"))
+        return parts
 
     def _total(self) -> Floats:
-        boost = LINK_WEIGHT * self._snapshot.popularity
-        return sum(part.scores for part in self._parts) * (1 + boost) if self._parts else boost
+        return np.asarray(sum(part.scores for part in self._parts) * self._factor if self._parts else self._factor)
+
+    def _bonuses_for(self, words: list[Sought]) -> dict[str, Floats]:
+        """The shares that a page gets on top, whatever words it has."""
+        is_named = np.zeros(len(self._snapshot.attribute("site").values), bool)
+        for word in words:
+            is_named |= self._site_word(word.word).is_name
+        return {
+            "links to the page": LINK_WEIGHT * self._snapshot.popularity,
+            "the query names its site": SITE_WEIGHT * is_named[self._sites],
+            "its site's main language": np.where(self._snapshot.is_translation, 0, LANGUAGE_WEIGHT),
+        }
 
     def _bm25(self, word: Sought) -> _Part:
         size = self._snapshot.size
@@ -83,6 +103,8 @@ class Ranking:
             documents, found = counts[each.declared.name] = self._counts(each, word)
             worth = found * each.worth[documents]
             frequency[documents] += worth
+            self._has[word, each.declared.name] = has = np.zeros(size, bool)
+            has[documents] = True
             presence[documents] = min(each.declared.weight or 1, 1)
             if each.declared.is_summary:
                 summary[documents] += worth
@@ -110,9 +132,10 @@ class Ranking:
         """Rewards the most of the query that is exactly one of the page's names. An index page only lists names."""
         scores, whole = np.zeros(self._snapshot.size), self._meaning(sought)
         fields = [each for each in self._snapshot.fields.values() if each.declared.is_name]
+        shortest = len(sought) - _MOST_WORDS_BESIDE_NAME
         for start, end in combinations(range(len(sought) + 1), 2):
             run = sought[start:end]
-            if len(run) > MAX_NAME_WORDS or not all(word.is_literal for word in run):
+            if not shortest <= len(run) <= MAX_NAME_WORDS or not all(word.is_literal for word in run):
                 continue
             share = self._meaning(run) / whole
             if share.max() >= _LEAST_NAMED_SHARE:
@@ -141,10 +164,8 @@ class Ranking:
     def _proximity(self, run: list[Sought], best: Integers) -> _Part:
         phrase, ends = _phrase(run), _phrase([run[0], run[-1]])
         frequency, is_near = np.zeros(self._snapshot.size), np.zeros(self._snapshot.size, bool)
-        for each in self._lookup.fields(None):
-            among = best if each.is_prominent else NONE
-            for word in ends:
-                among = among[self._lookup.having([(word,)], [each])[among]] if len(among) else NONE
+        for each in filter(lambda each: each.is_prominent, self._lookup.fields(None)):
+            among = best[self._has[run[0], each.declared.name][best] & self._has[run[-1], each.declared.name][best]]
             if len(among):
                 documents, counts = self._lookup.find(each, phrase, among)
                 frequency[documents] += counts * each.worth[documents]

@@ -4,6 +4,7 @@ So all that is computed from it is the same however the documents are spread ove
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ from cobnut.pipeline.index.interfaces import IndexingFilter, Integers
 from cobnut.pipeline.index.manifest import LINK_PIECES, PIECES, DamagedIndexError, Manifest
 from cobnut.pipeline.index.piece import Piece, read_table
 from cobnut.pipeline.index.recipe import Recipe, recipe_for
+from cobnut.pipeline.search.forms import Forms
 from cobnut.pipeline.search.lexicon import Lexicon
 from cobnut.pipeline.search.recent import RecentPostings
 from cobnut.pipeline.search.shelf import Shelf
@@ -28,6 +30,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 _COLUMNS = {"url": "url", "site": "site", "type": "content_type", "lang": "language"}
+_SIZEABLE_PAGES = 25
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ class Snapshot:
         self.lexicon = Lexicon([piece.vocabulary for piece in (*self.own.pieces, *self.links.pieces)])
         self.postings = RecentPostings()
         self._attributes: dict[str, Attribute] = {}
+        self.forms = Forms(self.analyzer, self.lexicon, self.attribute("lang").values)
 
     def _field(self, field: IndexingFilter) -> Field:
         shelf = self.links if field.from_links else self.own
@@ -116,11 +120,27 @@ class Snapshot:
         return np.asarray(scores / (scores + (np.median(scores[scores > 0]) if scores.any() else 1)))
 
     @cached_property
-    def home_pages(self) -> Integers:
-        """For each site, the page nearest to a seed, and of those the best linked."""
-        sites = self.attribute("site").codes
-        order = np.lexsort([-self.link_scores, self._depths, sites])
-        return order[runs_of(sites[order])[:-1]]
+    def home_words(self) -> dict[str, list[int]]:
+        """The words in the home page titles of sizeable sites, each with its sites.
+
+        A home page is the one nearest to a seed, and of those the best linked.
+        """
+        sites, words = self.attribute("site"), defaultdict(list)
+        order = np.lexsort([-self.link_scores, self._depths, sites.codes])
+        for home in order[runs_of(sites.codes[order])[:-1]][sites.sizes >= _SIZEABLE_PAGES]:
+            piece, row = self.locate(home)
+            for word in self.analyzer.split(piece.value("title", row)):
+                words[self.analyzer.fold(word)].append(sites.codes[home])
+        return words
+
+    @cached_property
+    def is_translation(self) -> Mask:
+        """Whether a document is in another language than its site's commonest."""
+        sites, languages = self.attribute("site"), self.attribute("lang")
+        pairs, counts = np.unique(sites.codes * len(languages.values) + languages.codes, return_counts=True)
+        site_of, language_of = np.divmod(pairs, len(languages.values))
+        commonest = language_of[np.lexsort([-counts, site_of])[runs_of(site_of)[:-1]]]
+        return languages.where(languages.values) & np.not_equal(languages.codes, commonest[sites.codes])
 
     @property
     def language(self) -> str:

@@ -10,14 +10,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from cobnut.pipeline.search.lookup import Lookup
 from cobnut.pipeline.search.matching import Sought, spans
+from cobnut.pipeline.search.snapshot import Snapshot
 
 LENGTH = 220
 _LEAD_BYTES = 60
 _NEARBY_BYTES = 40
 _CLOSENESS = 1.25
-_PLACES_TRIED = 16  # For each of the two rarest words.
+_WORDS_TRIED = 2  # The rarest.
+_PLACES_TRIED = 12  # For each of those.
+_OPENING_BYTES = 128 << 10  # One compressed block. The rest is read only if this lacks one of those words.
 _TITLE_WITHIN_BYTES = 600
 _MAX_WORDS = 8
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]")
@@ -34,17 +36,20 @@ class _Needles:
 
 
 class Snippets:
-    def __init__(self, lookup: Lookup, words: Mapping[Sought, float]) -> None:
+    def __init__(self, snapshot: Snapshot, words: Mapping[Sought, float]) -> None:
         """`words` are given with their importance."""
-        self._lookup = lookup
+        self._snapshot = snapshot
         self._words = sorted(words.items(), key=lambda item: -item[1])
         self._needles: dict[str, _Needles] = {}
 
     def of(self, document: int) -> tuple[str, list[tuple[int, int]]]:
         """A snippet, and the ranges in it to highlight."""
-        piece, row = self._lookup.snapshot.locate(document)
+        piece, row = self._snapshot.locate(document)
         needles, title = self._needles_in(piece.value("language", row)), piece.value("title", row)
-        text = main_text = _after_title(piece.main_text(row), title)
+        text = piece.main_text(row, _OPENING_BYTES)
+        if len(text) == _OPENING_BYTES and not _has_rarest(text, needles.patterns):
+            text = piece.main_text(row)
+        text = main_text = _after_title(text, title)
         place = _best_place(text, needles.patterns)
         if place is None:
             text = piece.texts(row)[0]
@@ -57,7 +62,10 @@ class Snippets:
     def _needles_in(self, language: str) -> _Needles:
         if language not in self._needles:
             forms = [
-                (frozenset().union(*(self._lookup.written(each, language) for each, _ in word.variants)), weight)
+                (
+                    frozenset().union(*(self._snapshot.forms.written(each, language) for each, _ in word.variants)),
+                    weight,
+                )
                 for word, weight in self._words
             ]
             patterns = [(_pattern(own), weight) for own, weight in forms if own][:_MAX_WORDS]
@@ -66,7 +74,8 @@ class Snippets:
 
     def _highlights(self, snippet: str, written: frozenset[str]) -> list[tuple[int, int]]:
         ranges: list[tuple[int, int]] = []
-        for word, start, end in spans(self._lookup.snapshot.analyzer, snippet):
+        plain = snippet.replace("…", " ")  # ASCII is quicker to split.
+        for word, start, end in spans(self._snapshot.analyzer, plain):
             if word in written:
                 touches = ranges and ranges[-1][1] == start
                 ranges.append((ranges.pop()[0] if touches else start, end))
@@ -75,12 +84,15 @@ class Snippets:
 
 @lru_cache(maxsize=1024)
 def _pattern(forms: frozenset[str]) -> re.Pattern[bytes]:
-    """For UTF-8 in ASCII lower case. Each look-behind comes after its word, where it does not slow the scan."""
-    choices = []
-    for word in sorted({form.encode().lower() for form in forms}):
-        starts_here = rb"(?<![a-z0-9]%b)" % re.escape(word) if word[:1].isalnum() else b""
-        choices.append(re.escape(word) + starts_here + (b"(?![a-z0-9])" if word[-1:].isalnum() else b""))
-    return re.compile(b"|".join(choices))
+    """For UTF-8 in ASCII lower case. The look-behind comes after the common start, so it does not slow the scan."""
+    words = sorted({form.encode().lower() for form in forms})
+    start = words[0]
+    while not words[-1].startswith(start):
+        start = start[:-1]
+    starts_here = rb"(?<![a-z0-9]%b)" % re.escape(start) if words[0][:1].isalnum() else b""
+    ends_here = b"(?![a-z0-9])" if any(word[-1:].isalnum() for word in words) else b""
+    ends = b"|".join(re.escape(word[len(start) :]) for word in words)
+    return re.compile(b"%b%b(?:%b)%b" % (re.escape(start), starts_here, ends, ends_here))
 
 
 def _after_title(text: bytes, title: str) -> bytes:
@@ -94,6 +106,11 @@ def _after_title(text: bytes, title: str) -> bytes:
     return text
 
 
+def _has_rarest(text: bytes, patterns: _Weighted) -> bool:
+    text = text.lower()
+    return all(pattern.search(text) for pattern, _ in patterns[:_WORDS_TRIED])
+
+
 def _best_place(text: bytes, patterns: _Weighted) -> int | None:
     """The offset of the word around which the other words are most complete and closest."""
     text = text.lower()
@@ -105,7 +122,7 @@ def _best_place(text: bytes, patterns: _Weighted) -> int | None:
                 if most >= ceiling:
                     return best
         tried += best is not None
-        if tried == 2:
+        if tried == _WORDS_TRIED:
             break
     return best
 

@@ -15,12 +15,15 @@ _COMBINING = r"[\p{M}\uff9e\uff9f\u1160-\u11ff]"  # With half-width voicing mark
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}]"
 _INVISIBLE = r"[\u00ad\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\u0640]"  # They change how a word is set, not the word.
 _SIGNED = r"[A-Za-z](?:\+\+|[#])(?![A-Za-z])"  # C++, C# and the C++ of C++17.
-_ASCII_WORD = re.compile(rf"{_SIGNED}|[A-Za-z0-9]+")  # What _WORD comes to in ASCII, at four times the speed.
+_POSSESSIVE = r"(?:['’][sS]\b)?"  # It is skipped, so that "user's" finds "user".
+# What _WORD comes to in ASCII, at four times the speed.
+_ASCII_WORD = re.compile(rf"({_SIGNED}|[A-Za-z0-9]+){_POSSESSIVE}")
 _WORD = regex.compile(
     rf"""(?V1x)
-    {_SIGNED}
+    ( {_SIGNED}
     | {_LETTER} [{_LETTER}\p{{M}}{_INVISIBLE}]*
     | [{_UNSPACED}&&[\p{{L}}\p{{N}}]] {_COMBINING}*
+    ) {_POSSESSIVE}
     """
 )
 # Other scripts' marks are vowels, or make letters that readers tell apart, such as the Cyrillic short i.
@@ -30,8 +33,10 @@ _IGNORED = regex.compile(
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 _STOP_WORDS = frozenset(
-    "a an and are as at be but by can do does for from how i in into is it my of on or that the their then there "  # noqa: SIM905
-    "these they this to was what when where which why will with".split()
+    """a an the this that these those some any each every another several such i me my we our you your it its they them
+    their there am is are was were be been has have had do does did can could will would should how what when where
+    which who why whether and or but so than then as at by for from in into of on to with without about
+    between""".split()  # noqa: SIM905
 )
 
 

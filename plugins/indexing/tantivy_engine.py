@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import tantivy
 
-from cobnut.pipeline.index.arrays import NO_POSTINGS, bounds_of
+from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of
 from cobnut.pipeline.index.interfaces import MAX_COUNT, IndexReader, Integers, Postings, Tokens
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _FIELDS = "fields"
 _SCHEMA = tantivy.SchemaBuilder().add_json_field(_FIELDS, tokenizer_name="whitespace").build()
 _K1, _B = 1.2, 0.75
+_FREQUENCIES_KEPT = 4096
 _TOKENS = "tokens.txt"
 _HEAP_BYTES = 1 << 30  # Only a ceiling, high enough that a piece becomes one segment with its documents in order.
 
@@ -67,10 +69,11 @@ class _Reader:
             index = tantivy.Index.open(spliced)
             index.config_reader(reload_policy="manual")
             self._searcher = index.searcher()
+        self._frequency = lru_cache(_FREQUENCIES_KEPT)(self._searcher.doc_freq)  # Phrases ask for them again.
 
     def find(self, field: str, terms: Sequence[str], among: Integers | None = None) -> Postings:
         path = f"{_FIELDS}.{field}"
-        frequencies = [self._searcher.doc_freq(path, term) for term in terms]
+        frequencies = [self._frequency(path, term) for term in terms]
         if not all(frequencies):
             return NO_POSTINGS
         if len(terms) == 1:
@@ -81,8 +84,9 @@ class _Reader:
         return Postings(documents, self._counts(scores, frequencies))
 
     def near(self, field: str, first: str, second: str, slop: int, among: Integers) -> Integers:
-        query = tantivy.Query.phrase_query(_SCHEMA, f"{_FIELDS}.{field}", [first, second], slop)
-        return self._hits(query, self._starts[-1])[0]
+        path = f"{_FIELDS}.{field}"
+        most = min(self._frequency(path, first), self._frequency(path, second))
+        return self._hits(tantivy.Query.phrase_query(_SCHEMA, path, [first, second], slop), most)[0] if most else NONE
 
     def _hits(self, query: tantivy.Query, limit: int) -> tuple[Integers, NDArray[np.float64]]:
         hits, starts = self._searcher.search(query, limit, count=False).hits, self._starts

@@ -39,6 +39,8 @@ def searcher(request, searchers):
     [
         ("RED fox", {"one", "two"}),
         ("the red fox", {"one", "two"}),
+        ("another red fox", {"one", "two"}),
+        ("fox's dog’s", {"two"}),
         ("+the red fox", {"two"}),
         ("the", {"two"}),
         ('"red fox"', {"one"}),

@@ -166,10 +166,30 @@ def test_a_snippet_starts_after_the_menus_and_the_title(crawl):
 
 
 def test_the_name_of_a_site_stands_for_all_its_pages(crawl):
-    about = [page(f"{n}", f"acme {'acme vacuum ' * 9 if n < 5 else ''} tools") for n in range(70)]
-    home, own = page("", "tools", title="Acme manual", score=9), page("own", "It cleans.", title="Vacuum")
+    about = [page(f"{n}", f"acmebase {'acmebase vacuum ' * 9 if n < 5 else ''} tools") for n in range(70)]
+    home, own = page("", "tools", title="Acmebase manual", score=9), page("own", "It cleans.", title="Vacuum")
     searcher = crawl(home, own, *about, page("http://other.example/", "vacuum"))
 
-    assert names(searcher.search("acme vacuum")) == ["own", "0", "1", "2", "3", "4"]
-    assert "own" not in names(searcher.search("+acme vacuum")) + names(searcher.search("acme", limit=100))
+    assert names(searcher.search("acmebase vacuum")) == ["own", "0", "1", "2", "3", "4"]
+    assert "own" not in names(searcher.search("+acmebase vacuum")) + names(searcher.search("acmebase", limit=100))
     assert "own" not in names(searcher.search("tools vacuum"))
+    assert names(searcher.search("acmebas vacuum")) == names(searcher.search("acmebase vacuum"))
+    assert names(searcher.search("acmebase it")) == ["own"]
+
+
+def test_a_page_in_its_sites_main_language_comes_before_a_translation(crawl):
+    searcher = crawl(page("da", "kiwi", language="da"), page("en", "kiwi"), page("other", "plum"))
+
+    assert names(searcher.search("kiwi")) == ["en", "da"]
+
+
+def test_a_snippet_is_found_far_into_a_long_text(crawl):
+    searcher = crawl(page("a", f"A kiwi. {FILLER * 5000}Kiwis make jam."))
+
+    assert searcher.search("kiwi jam").hits[0].snippet == "Kiwis make jam."
+
+
+def test_the_explanation_of_a_filter_alone_adds_up_too(crawl):
+    explanation = crawl(page("a", "kiwi")).explain("lang:en", SITE + "a")
+
+    assert sum(part.score for part in explanation.parts) == pytest.approx(explanation.score)
