@@ -17,6 +17,7 @@ _MAX_FAILURES, _MAX_SECONDS = 6, 60.0
 _MAX_UNREACHED, _MAX_UNREACHED_SECONDS = 3, 10.0
 
 _CANDIDATES = 1000
+_PROBES = (0.25, 0, 1, 0.5, 0.75)  # Where in the list to look first after so many failures: broken pages lie in runs.
 
 
 class SiteDownError(Exception):
@@ -75,7 +76,9 @@ class Health:
         failures = self._site.memory.failures
         if not failures:
             return pending.popleft()
-        candidates = islice(pending, 0, None, len(pending) // _CANDIDATES + 1)
+        candidates = list(islice(pending, 0, None, len(pending) // _CANDIDATES + 1))
+        start = round(_PROBES[len(failures) % len(_PROBES)] * (len(candidates) - 1))
+        candidates = candidates[start:] + candidates[:start]
         entry = min(candidates, key=lambda each: max(_likeness(each.url, url) for url in failures))
         pending.remove(entry)
         return entry

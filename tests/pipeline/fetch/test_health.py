@@ -72,6 +72,12 @@ def test_broken_pages_do_not_cost_a_host_its_others(site, fetcher, status, conne
     assert fetcher.host(site.host)["given_up_for"] is None
 
 
+def test_a_run_of_broken_pages_does_not_hide_those_after_it(site, fetcher):
+    urls = pages(site, 10)
+    broken(site, 8, "/")
+    assert fetcher(*urls).report.success == 2
+
+
 @pytest.mark.parametrize("status", [429, 500])
 def test_a_host_that_only_fails_is_given_up(site, fetcher, status):
     assert fetcher(*broken(site, 50, status=status)).report.not_reached >= 44
