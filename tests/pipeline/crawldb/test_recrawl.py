@@ -3,7 +3,9 @@ import time
 
 import pytest
 
+from cobnut.pipeline.fetch import health
 from support.crawls import fill, found, pages, trouble, word
+from support.fetching import InProcess
 
 DAY = 86400
 
@@ -88,10 +90,12 @@ def test_a_failure_never_takes_a_page_out(site, crawl, status):
     assert "the copy from" in " ".join(crawl.why(site.url(path)).sentences)
 
 
-def test_pages_outlive_an_outage(site, crawl):
+def test_pages_outlive_an_outage(site, crawl, monkeypatch):
     paths = fill(site, 3)
     crawl.run(site.url())
     site.stop()
+    monkeypatch.setattr(health, "MAX_BACK_OFF", 0.02)
+    crawl.executor = InProcess()
 
     statuses = [crawl.run(refresh=True) for _ in range(5)]
 

@@ -1,7 +1,12 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 
+from cobnut.pipeline.crawldb.updatedb import updatedb
+from cobnut.pipeline.cycle import due_segments
+from cobnut.pipeline.fetch.stage import fetch
+from cobnut.pipeline.parse.stage import parse
 from support.crawls import found, pages, refused, trouble, word
 
 SHORT = {"crawl.trap.chain": 2}
@@ -15,6 +20,17 @@ def numbered(site, page):
         handler.reply(page(int(numbers[-1]))) if numbers else handler.reply(status=404)
 
     site.fallback = answer
+
+
+def explore(crawl, seed):
+    """Only the stages that decide what is fetched, since long ways take many rounds."""
+    store, executor = crawl.store, crawl.executor
+    crawl.inject(seed)
+    for segment in due_segments(store, executor, due_by=datetime.now(UTC)):
+        fetch(store, segment, executor)
+        parse(store, segment, executor)
+        updatedb(store, segment, now=datetime.now(UTC))
+    return crawl.status()
 
 
 def test_an_endless_calendar_ends_under_default_settings(site, crawl):
@@ -34,7 +50,7 @@ def test_a_list_of_a_hundred_pages_is_crawled_whole(site, crawl):
     for n in range(100):
         site.page(f"/list?page={n}", f"page {n}", [f"/item/{n}", f"/list?page={min(n + 1, 99)}"])
 
-    status = crawl.run(site.url("/list?page=0"))
+    status = explore(crawl, site.url("/list?page=0"))
 
     assert status.links_left_out == {}
     assert len(pages(crawl)) == 200
@@ -44,7 +60,7 @@ def test_a_book_with_only_next_links_is_crawled_whole(site, crawl_with):
     for n in range(25):
         site.page(f"/{n}.html", f"{word(n)} " * 100, [f"/{min(n + 1, 24)}.html"])
 
-    assert crawl_with(SHORT).run(site.url("/0.html")).documents == 25
+    assert explore(crawl_with(SHORT), site.url("/0.html")).documents == 25
 
 
 def test_a_calendar_with_month_names_and_day_pages_ends(site, crawl_with):
@@ -52,7 +68,7 @@ def test_a_calendar_with_month_names_and_day_pages_ends(site, crawl_with):
     numbered(site, lambda n: f'<p>{months[n % 3]} {n}</p><a href="/m/{n + 1}">next</a><a href="/m/day/{n}/x">day</a>')
     crawl = crawl_with(SHORT)
 
-    crawl.run(site.url("/m/1"))
+    explore(crawl, site.url("/m/1"))
 
     assert "trap" in trouble(crawl)
 
