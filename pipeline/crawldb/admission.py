@@ -22,7 +22,7 @@ _FINAL = [MALFORMED, TOO_LONG, NOFOLLOW, FILE_LINK]
 
 
 def url_rules(settings: Settings) -> str:
-    return rules_digest(settings.urls)
+    return rules_digest((settings.urls, settings.runtime.plugin))
 
 
 def admit(database: Database, settings: Settings, now: datetime) -> int:

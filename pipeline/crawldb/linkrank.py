@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cobnut.pipeline.crawldb import SQL
-from cobnut.pipeline.storage.database import Database, scratch_database
+from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
 
 DAMPING = 0.85
@@ -26,7 +26,7 @@ def linkrank(store: Store) -> RankReport:
         files = {name: str(Path(folder, f"{name}.parquet")) for name in ("nodes", "edges", "ranks")}
         with store.reading() as database:
             database.run(SQL / "linkrank_graph.sql", **files)
-        with scratch_database(store.settings) as database:
+        with store.scratch() as database:
             pages, links = database.run(SQL / "linkrank_start.sql", **files).fetchall()[0]
             iterations = _iterate(database) if pages else 0
             database.run("COPY (SELECT url, score FROM ranks JOIN read_parquet($nodes) USING (id)) TO $ranks", **files)

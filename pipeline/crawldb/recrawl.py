@@ -18,7 +18,7 @@ def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_day
             now=now,
             refresh=refresh,
             added=timedelta(days=add_days),
-            parse_rules=rules_digest(store.settings.parse),
+            parse_rules=rules_digest((store.settings.parse, store.settings.runtime.plugin)),
             fetch_rules=_fetch_rules(store.settings),
         )
         if refresh or add_days >= 1:

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from cobnut.pipeline.parse.stored import url_spellings
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
@@ -64,15 +65,16 @@ def story_of(store: Store, text: str, *, now: datetime) -> Story:
 
 def _meant(database: Database, text: str, settings: Settings) -> str:
     """The first reading of what was typed that the crawl knows, or else the most likely one."""
-    typed = typed_url(text, settings)
-    readings = [text]  # A member's URL, or a malformed link, is stored as it is.
+    readings = url_spellings(text, settings)
     if not is_url(text):
         # A symbolic link has a story of its own, and a scheme is easily left out.
-        for reading in (Path(text).absolute().as_uri(), typed, f"https://{text}", f"http://{text}"):
-            with suppress(ValueError):
-                readings.append(url_policy(settings).normalize(reading))
+        normalize = url_policy(settings).normalize
+        with suppress(ValueError):
+            readings.insert(0, normalize(Path(text).absolute().as_uri()))
+            readings += [normalize(f"{scheme}://{text}") for scheme in ("https", "http")]
     tables = ("current_versions", "pages", "refused")
-    return next((url for url in readings if any(_row(database, table, url) for table in tables)), typed)
+    known = (url for url in dict.fromkeys(readings) if any(_row(database, table, url) for table in tables))
+    return next(known, None) or typed_url(text, settings)
 
 
 def _row(database: Database, table: str, url: str) -> Row:

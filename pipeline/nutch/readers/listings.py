@@ -9,11 +9,11 @@ from tempfile import TemporaryDirectory
 import click
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.nutch.conditions import sql_errors
 from cobnut.pipeline.nutch.readers import SQL
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.storage.user_sql import sql_errors
 
 
 @contextmanager
