@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import dagster as dg
 
-from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.errors import CobnutError, explained
 from cobnut.pipeline.terminal import printable
 
 
@@ -17,5 +17,7 @@ class CrawlError(dg.Failure, CobnutError):
 def plain_failures() -> Iterator[None]:
     try:
         yield
-    except (CobnutError, OSError) as error:
-        raise CrawlError(printable(str(error))) from None
+    except Exception as error:
+        if (line := explained(error)) is None:
+            raise
+        raise CrawlError(printable(line)) from None

@@ -9,7 +9,7 @@ from cobnut.assets.failures import plain_failures
 from cobnut.assets.runs import PARTITION_TAG
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.catalogue import segments_on_disk
-from cobnut.pipeline.storage.segment import Segment
+from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
 _NAME = "segments"
@@ -34,7 +34,7 @@ def sync_partitions(instance: dg.DagsterInstance, store: Store) -> None:
 def named_segment(store: Store, name: str | None) -> Segment:
     if name is None:
         raise CobnutError(f'Choose a segment: pick a partition, or tag the run {{"{PARTITION_TAG}": "NAME"}}.')
-    if not any(segment.name == name for segment in segments_on_disk(store)):
+    if not (name.isdigit() and store.segment(name).has(Sequence.FETCHLIST)):
         raise CobnutError(f"There is no segment {name} in {store.segments_folder}.")
     return store.segment(name)
 

@@ -29,7 +29,7 @@ from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.storage.catalogue import unfinished_segments
 from cobnut.pipeline.storage.segment import Segment, Sequence
-from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+from cobnut.pipeline.storage.store import Store
 
 Tick = dg.RunRequest | dg.SkipReason
 
@@ -78,7 +78,7 @@ def urls_due(context: dg.SensorEvaluationContext, crawl: dg.ResourceParam[Crawl]
         # Going past a segment that fails would turn a fault such as a full disk into a heap of failed segments.
         if waiting := unfinished_segments(store):
             return dg.SkipReason(f"Segment {waiting[0].name} comes first. The sensor segments_unfinished resumes it.")
-        # Asking scans the crawldb, so an unchanged crawl is asked only once a minute.
+        # Asking scans the crawldb, so an unchanged one is asked only once a minute.
         if context.cursor != _idle_mark(store):
             if segment := generate(store, parts=crawl.executor.workers, now=datetime.now(UTC)):
                 sync_partitions(instance, store)
@@ -131,8 +131,7 @@ def _finishing_task(instance: dg.DagsterInstance, store: Store) -> Task | None:
 
 
 def _idle_mark(store: Store) -> str:
-    files = [file for file in (store.crawldb_file, store.root / SETTINGS_FILE) if file.exists()]
-    return json.dumps([time.time() // _IDLE_SECONDS, *map(_stamp, files)])
+    return f"{time.time() // _IDLE_SECONDS} {_stamp(store.crawldb_file)}"
 
 
 def _stamp(path: Path) -> float:

@@ -102,12 +102,12 @@ def test_job_launch_makes_a_searchable_index_and_records_no_secret(operator, sit
     (folder / "cobnut.toml").write_text(f'{SETTINGS}"http.auth.bearer.{site.url("")}" = "{SECRET}"')
     site.page("/", "walnut")
 
-    output = shell(example("sh", "job launch").replace("https://example.com/docs/", site.url()), folder)
+    for job in ("crawl_round", "process_segment"):
+        shell(example("sh", f"-j {job}").replace("https://example.com/docs/", site.url()), folder)
+        eventually(lambda: all(run.is_finished for run in operator.instance.get_runs()))
 
-    runs = operator.instance.get_runs()
-    assert [run.job_name for run in runs] == ["process_segment", "process_segment", "crawl_round"]
-    eventually(lambda: all(run.is_finished for run in operator.instance.get_runs()))
-    assert all(run.is_success for run in operator.instance.get_runs()), output
+    runs = [(run.job_name, run.is_success) for run in operator.instance.get_runs(ascending=True)]
+    assert runs == [("crawl_round", True), ("process_segment", True), ("process_segment", True)]
     assert found(operator.crawl, "walnut") == {"/"}
     assert (operator.segments[0].path / "parser.sorted").is_dir()
     assert SECRET in site.requests[-1].headers["Authorization"]
