@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 from contextlib import closing, contextmanager, suppress
+from itertools import dropwhile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -183,7 +184,9 @@ def test_sensors_take_a_seed_file_to_a_finished_crawl_past_a_killed_run(ui, site
     site.routes["/slow"] = lambda handler: (killed.wait(400), handler.reply("<p>pecan"))
 
     def runs():
-        return [run for run in instance.get_runs(ascending=True) if "dagster/sensor_name" in run.tags]
+        """From the injection on. Before it, a sensor may finish the crawl after another test's run."""
+        started = (run for run in instance.get_runs(ascending=True) if "dagster/sensor_name" in run.tags)
+        return list(dropwhile(lambda run: run.job_name == "finish_crawl", started))
 
     shell(example("sh", "sensor start").replace("https://example.com/docs/", site.url()), ui.folder)
     try:
