@@ -25,3 +25,10 @@ class Forms:
 
         # Cached methods would form a cycle, which keeps a replaced snapshot's files open until the next collection.
         self.stems, self.written = stems, written
+        self._analyzer, self._lexicon = analyzer, lexicon
+
+    def spelling(self, word: str) -> str:
+        """A folded word in lower case, with the accents that it has in the documents."""
+        forms = (form for stem in set(self.stems(word)) for form in self._lexicon.written(stem))
+        spellings = {form.lower() for form in forms if self._analyzer.fold(form) == word}
+        return word if word in spellings else min(spellings, key=lambda each: (len(each), each), default=word)

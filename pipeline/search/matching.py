@@ -30,6 +30,7 @@ class Sought:
     field: str | None
     is_stop_word: bool
     is_literal: bool  # Neither a prefix nor fuzzy.
+    is_part: bool  # Of a phrase, an identifier or a word of an unspaced script.
 
     @property
     def word(self) -> str:
@@ -145,13 +146,16 @@ class Matcher:
 
     def _analyze(self, words: Words) -> list[Sought]:
         written = [word for word, _, _ in spans(self._analyzer, words.text)]
+        new = partial(Sought, field=words.field, is_part=len(written) > 1)
         sought = [
-            Sought(word, ((self._analyzer.fold(word), 1),), words.field, self._analyzer.is_stop_word(word), True)
+            new(
+                word, ((self._analyzer.fold(word), 1),), is_stop_word=self._analyzer.is_stop_word(word), is_literal=True
+            )
             for word in written
         ]
         if sought and words.form in ("prefix", "fuzzy"):
             variants = self._variants(sought.pop().word, words)
-            sought.append(Sought(written[-1], variants, words.field, is_stop_word=False, is_literal=False))
+            sought.append(new(written[-1], variants, is_stop_word=False, is_literal=False))
         return sought
 
     def _variants(self, word: str, words: Words) -> tuple[tuple[str, float], ...]:

@@ -1,7 +1,6 @@
 """Scores documents: BM25F over the fields, with more for a page that the query names, for proximity and for links."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import combinations, pairwise
@@ -32,7 +31,7 @@ _STOP_WORD_IDF = 0.5  # So that SELECT INTO is a better name for "select into" t
 _LEAST_NAMED_SHARE = 0.4
 _MOST_WORDS_BESIDE_NAME = 2
 _RESCORED = 50  # Proximity costs most, so it only reorders the best documents.
-_MAX_PAIRS = 12
+_MAX_RUNS = 12
 
 _Counts = tuple[Integers, Integers | Floats]
 """Documents, and how often each has a word."""
@@ -63,7 +62,7 @@ class Ranking:
             self._parts.append(self._named(sought))
         candidates = np.flatnonzero(matching)
         best = np.sort(candidates[np.argsort(-self._total()[candidates], kind="stable")[:_RESCORED]])
-        self._parts += [self._proximity(run, best) for run in list(self._pairs(sought))[:_MAX_PAIRS]]
+        self._parts += [self._proximity(run, best) for run in self._runs(sought)[:_MAX_RUNS]]
         self.scores = self._total()
 
     def explain(self, document: int) -> list[ScorePart]:
@@ -154,18 +153,22 @@ class Ranking:
         filler = np.full(len(self._snapshot.attribute("site").values), _STOP_WORD_IDF)
         return reduce(np.add, (self._telling.get(word, filler) for word in dict.fromkeys(words)))
 
-    def _pairs(self, sought: list[Sought]) -> Iterator[list[Sought]]:
-        """Each two neighbouring words, with the stop words between them."""
+    def _runs(self, sought: list[Sought]) -> list[list[Sought]]:
+        """Each two neighbouring words with the stop words between them, or a lone word with its own: "for loop"."""
         places = [place for place, word in enumerate(sought) if word in self.content]
-        for start, end in pairwise(places):
-            if all(word.is_literal and word.field is None for word in sought[start : end + 1]):
-                yield sought[start : end + 1]
+        runs = [sought[start : end + 1] for start, end in pairwise(places)]
+        rest = [word for word in sought if word not in self.content or not self._site_word(word.word).is_name.any()]
+        if len(rest) > 1 and sum(word in self.content for word in rest) == 1:
+            runs.append(rest)
+        return [run for run in runs if all(word.is_literal and word.field is None for word in run)]
 
     def _proximity(self, run: list[Sought], best: Integers) -> _Part:
-        phrase, ends = _phrase(run), _phrase([run[0], run[-1]])
+        words = [word for word in run if word in self.content]
+        first, last = words[0], words[-1]
+        phrase, ends = _phrase(run), _phrase([first, last])
         frequency, is_near = np.zeros(self._snapshot.size), np.zeros(self._snapshot.size, bool)
         for each in filter(lambda each: each.is_prominent, self._lookup.fields(None)):
-            among = best[self._has[run[0], each.declared.name][best] & self._has[run[-1], each.declared.name][best]]
+            among = best[self._has[first, each.declared.name][best] & self._has[last, each.declared.name][best]]
             if len(among):
                 documents, counts = self._lookup.find(each, phrase, among)
                 frequency[documents] += counts * each.worth[documents]
@@ -174,7 +177,7 @@ class Ranking:
                     is_near[self._lookup.near(each, ends, NEAR_SLOP, among[~is_near[among]])] = True
         scores = np.zeros(self._snapshot.size)
         closeness = PHRASE_WEIGHT * _saturated(frequency[best]) + NEAR_WEIGHT * is_near[best]
-        scores[best] = closeness * np.minimum(self._telling[run[0]], self._telling[run[-1]])[self._sites[best]]
+        scores[best] = closeness * np.minimum(self._telling[first], self._telling[last])[self._sites[best]]
         return _Part(f"“{' '.join(word.written for word in run)}” close together", scores)
 
 

@@ -81,7 +81,7 @@ class Searcher:
             sites = snapshot.attribute("site")
             found = ordered(snapshot, facets.narrowed(matching), ranking.scores, sort)
             listed, left_out = grouped(sites, found, per_site)
-            snippets = Snippets(snapshot, ranking.content)
+            snippets = Snippets(snapshot, matcher.sought, ranking.content)
             return Results(
                 query=query,
                 total=len(found),

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from cobnut.pipeline.search.lookup import Lookup
-from cobnut.pipeline.search.snapshot import Floats, Mask
+from cobnut.pipeline.search.snapshot import Field, Floats, Mask
 
 _PRIOR_PAGES = 50  # Keeps a site of a few pages from being about every word on them.
 _NAME_SHARE = 1 / 3
+_TITLE_SHARE = 1 / 2
 _NAME_TOPICALITY = 0.9
 _SHORT_FORM_LETTERS = 5
 
@@ -19,24 +20,27 @@ class SiteWord:
     """What one word is to each site."""
 
     is_name: Mask
-    """Whether, among several sites, it is in this one's home page title and on many of its pages, or is short for that.
+    """Whether, among several sites, it names this one.
 
-    It then counts as being on every page there. A logo often says it where the text does not.
+    A name is in most of the site's titles, or in its home page's title and on many pages, where its start will do too:
+    "postgres". It counts as being on every page there. A logo often says it where the text does not.
     """
     topicality: Floats
     """From 0 to 1, how far it says something of all the site's pages, and so nothing of any one."""
 
     @classmethod
     def of(cls, lookup: Lookup, word: str) -> Self:
-        shares = _shares(lookup, word)
+        fields = [field for field in lookup.fields(None) if field.is_prominent]
+        shares = _shares(lookup, word, fields)
         is_name = np.zeros(len(shares), bool)
-        for name, sites in lookup.snapshot.home_words.items() if len(shares) > 1 else ():
-            if name == word or (name.startswith(word) and len(word) >= _SHORT_FORM_LETTERS):
-                is_name[sites] |= _shares(lookup, name)[sites] >= _NAME_SHARE
+        if len(shares) > 1:
+            is_name = _shares(lookup, word, lookup.fields("title")) > _TITLE_SHARE
+            for name, sites in lookup.snapshot.home_words.items():
+                if name == word or (name.startswith(word) and len(word) >= _SHORT_FORM_LETTERS):
+                    is_name[sites] |= _shares(lookup, name, fields)[sites] >= _NAME_SHARE
         return cls(is_name, np.maximum(shares**2, _NAME_TOPICALITY * is_name))
 
 
-def _shares(lookup: Lookup, word: str) -> Floats:
+def _shares(lookup: Lookup, word: str, fields: list[Field]) -> Floats:
     sites = lookup.snapshot.attribute("site")
-    has_word = lookup.having([(word,)], [field for field in lookup.fields(None) if field.is_prominent])
-    return sites.counts(has_word) / (sites.sizes + _PRIOR_PAGES)
+    return sites.counts(lookup.having([(word,)], fields)) / (sites.sizes + _PRIOR_PAGES)

@@ -5,7 +5,7 @@ query's terms written.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -32,14 +32,16 @@ class _Needles:
     """The query's words, as documents in one language write them."""
 
     patterns: _Weighted
-    written: frozenset[str]
+    wholes: frozenset[str]
+    parts: frozenset[str]
 
 
 class Snippets:
-    def __init__(self, snapshot: Snapshot, words: Mapping[Sought, float]) -> None:
-        """`words` are given with their importance."""
+    def __init__(self, snapshot: Snapshot, sought: list[Sought], words: Mapping[Sought, float]) -> None:
+        """`words` are those of `sought` that carry its meaning, with their importance."""
         self._snapshot = snapshot
         self._words = sorted(words.items(), key=lambda item: -item[1])
+        self._parts = [word for word in sought if word.is_part]
         self._needles: dict[str, _Needles] = {}
 
     def of(self, document: int) -> tuple[str, list[tuple[int, int]]]:
@@ -57,28 +59,32 @@ class Snippets:
         if place is None:
             text, place = piece.value("description", row).encode() or main_text, 0
         snippet = _passage(text, place)
-        return snippet, self._highlights(snippet, needles.written)
+        return snippet, self._highlights(snippet, needles)
 
     def _needles_in(self, language: str) -> _Needles:
         if language not in self._needles:
-            forms = [
-                (
-                    frozenset().union(*(self._snapshot.forms.written(each, language) for each, _ in word.variants)),
-                    weight,
-                )
-                for word, weight in self._words
-            ]
-            patterns = [(_pattern(own), weight) for own, weight in forms if own][:_MAX_WORDS]
-            self._needles[language] = _Needles(patterns, frozenset().union(*(own for own, _ in forms)))
+            forms = ((self._written([word], language), weight) for word, weight in self._words)
+            self._needles[language] = _Needles(
+                patterns=[(_pattern(own), weight) for own, weight in forms if own][:_MAX_WORDS],
+                wholes=self._written((word for word, _ in self._words if not word.is_part), language),
+                parts=self._written(self._parts, language),
+            )
         return self._needles[language]
 
-    def _highlights(self, snippet: str, written: frozenset[str]) -> list[tuple[int, int]]:
+    def _written(self, words: Iterable[Sought], language: str) -> frozenset[str]:
+        variants = (variant for word in words for variant, _ in word.variants)
+        return frozenset().union(*(self._snapshot.forms.written(variant, language) for variant in variants))
+
+    def _highlights(self, snippet: str, needles: _Needles) -> list[tuple[int, int]]:
+        """Part of a phrase counts only beside another part, unless there is nothing else to show."""
+        words = list(spans(self._snapshot.analyzer, snippet.replace("…", " ")))  # ASCII is quicker to split.
+        parts = {n for n, (word, _, _) in enumerate(words) if word in needles.parts}
+        marked = {n for n, (word, _, _) in enumerate(words) if word in needles.wholes}
+        marked |= {n for n in parts if n - 1 in parts or n + 1 in parts}
         ranges: list[tuple[int, int]] = []
-        plain = snippet.replace("…", " ")  # ASCII is quicker to split.
-        for word, start, end in spans(self._snapshot.analyzer, plain):
-            if word in written:
-                touches = ranges and ranges[-1][1] == start
-                ranges.append((ranges.pop()[0] if touches else start, end))
+        for _, start, end in (words[n] for n in sorted(marked or parts)):
+            touches = ranges and ranges[-1][1] == start
+            ranges.append((ranges.pop()[0] if touches else start, end))
         return ranges
 
 

@@ -19,7 +19,7 @@ def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
     for word in unknown[:_MAX_CORRECTIONS]:
         if word.word.isalpha() and (better := _nearest(lookup, word)):
             before, *after = re.split(rf"(?<![^\W_]){re.escape(word.written)}(?![^\W_])", result)
-            result = better.join([before, *after])
+            result = lookup.snapshot.forms.spelling(better).join([before, *after])
     return result if result != query else None
 
 
@@ -34,7 +34,9 @@ def completions(snapshot: Snapshot, typed: str) -> list[str]:
     by_stem: dict[str, str] = {}  # Words with one stem find the same pages.
     for word, stem in zip(words, analyzer.stem(words, snapshot.language), strict=True):
         by_stem.setdefault(stem, word)
-    return [typed[:start] + word for word in by_stem.values() if not analyzer.is_stop_word(word)]
+    return [
+        typed[:start] + snapshot.forms.spelling(word) for word in by_stem.values() if not analyzer.is_stop_word(word)
+    ]
 
 
 def _nearest(lookup: Lookup, word: Sought) -> str | None:

@@ -62,5 +62,5 @@ class StandardAnalyzer:
         return [stem or word for stem, word in zip(stemmer.stemWords(words), words, strict=True)]
 
     def is_stop_word(self, written: str) -> bool:
-        """Capitals mark a name or a keyword: IT, AS."""
-        return written.lower() in _STOP_WORDS and (len(written) == 1 or not written.isupper())
+        """Capitals mark a name or a keyword: IT, AS, vitamin A."""
+        return written.lower() in _STOP_WORDS and (written == "I" or not written.isupper())

@@ -193,3 +193,22 @@ def test_the_explanation_of_a_filter_alone_adds_up_too(crawl):
     explanation = crawl(page("a", "kiwi")).explain("lang:en", SITE + "a")
 
     assert sum(part.score for part in explanation.parts) == pytest.approx(explanation.score)
+
+
+def test_part_of_a_phrase_is_not_highlighted_alone(crawl):
+    searcher = crawl(page("a", "東京都と東北。 A path to os.path.join for I/O"))
+
+    assert marked(searcher.search("東京").hits[0]) == ["東京"]
+    assert marked(searcher.search("os.path I/O").hits[0]) == ["os", "path", "I", "O"]
+
+
+def test_a_lone_word_ranks_higher_beside_its_stop_word(crawl):
+    searcher = crawl(page("a1", "loop for ever"), page("a2", "ever for loop"))
+
+    assert names(searcher.search("for loop")) == ["a2", "a1"]
+
+
+def test_spelling_and_suggestions_keep_accents(crawl):
+    searcher = crawl(page("a", "Die Übersetzung", language="de"))
+
+    assert [searcher.search("ubersezung").did_you_mean] == searcher.suggest("uber") == ["übersetzung"]
