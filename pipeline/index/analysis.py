@@ -1,12 +1,13 @@
 """Runs an analyzer over many documents at once. Python sees each distinct word once; Arrow and NumPy see the rest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cobnut.pipeline.index.arrays import bounds_of, integers, ranges, runs_of
+from cobnut.pipeline.index.arrays import integers, runs_of
 from cobnut.pipeline.index.interfaces import Analyzer, Integers, Tokens
 
 GAP = "\x01"
@@ -15,7 +16,8 @@ GAP = "\x01"
 NAME_JOINT = "_"
 MAX_NAME_WORDS = 8
 _BATCH = 4096
-_WORD_LISTS = pa.list_(pa.string())
+_WORD = pa.string()
+_WORD_LISTS = pa.list_(_WORD)
 
 
 def analyze(
@@ -29,16 +31,22 @@ def analyze(
     tongues = pa.array(languages, pa.string()).dictionary_encode()
     ids += np.repeat(np.tile(integers(tongues.indices), len(fields)) * len(written), np.diff(bounds))
     forms = pa.array(ids).dictionary_encode()
+    del ids
+    pa.default_memory_pool().release_unused()
     vocabulary = _vocabulary(analyzer, written, tongues.dictionary.to_pylist(), integers(forms.dictionary))
-    vocabulary = vocabulary.append_column("count", pa.array(np.bincount(integers(forms.indices))))
+    vocabulary = vocabulary.append_column("count", pa.array(np.bincount(forms.indices.to_numpy())))
 
-    terms = pc.unique(vocabulary["term"]).sort()
-    ids = integers(pc.index_in(vocabulary["term"], terms))[forms.indices.to_numpy()]
+    order = integers(pc.sort_indices(vocabulary["term"]))
+    vocabulary = vocabulary.take(order)
+    runs = pc.run_end_encode(vocabulary["term"].combine_chunks())
+    terms, term_ids = runs.values, np.empty_like(order)
+    term_ids[order] = np.searchsorted(runs.run_ends.to_numpy(), np.arange(len(order)), "right")
+    ids = term_ids[forms.indices.to_numpy()]
     tokens = {}
     for n, name in enumerate(fields):
         own = bounds[n * len(languages) : (n + 1) * len(languages) + 1]
         tokens[name] = Tokens(terms, ids[own[0] : own[-1]], own - own[0])
-    return tokens, vocabulary.filter(pc.not_equal(vocabulary["term"], GAP)).sort_by("term")
+    return tokens, vocabulary.filter(pc.not_equal(vocabulary["term"], GAP))
 
 
 def as_names(tokens: Tokens) -> Tokens:
@@ -58,41 +66,36 @@ def _joined(value: str | Sequence[str]) -> str:
     return value if isinstance(value, str) else f" {GAP} ".join(value)
 
 
-def _split(analyzer: Analyzer, texts: list[str]) -> tuple[list[str], Integers, Integers]:
+def _split(analyzer: Analyzer, texts: list[str]) -> tuple[pa.Array, Integers, Integers]:
     """The distinct written words, the texts as one run of indexes into them, and where each text starts in that run."""
     chunks = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
-    distinct = chunks.values.dictionary_encode()
-    # A batch at a time, since a Python string takes ten times the memory of a short word in Arrow.
-    batches = (distinct.dictionary[start : start + _BATCH] for start in range(0, len(distinct.dictionary), _BATCH))
-    pieces = pa.chunked_array([_words_of(analyzer, batch) for batch in batches], _WORD_LISTS).combine_chunks()
-    words = pieces.values.dictionary_encode()
-
-    sizes = np.diff(integers(pieces.offsets))
-    occurrences = distinct.indices.to_numpy()
-    counts = sizes[occurrences]
-    ids = integers(words.indices)[ranges(bounds_of(sizes)[occurrences], counts)]
-    return words.dictionary.to_pylist(), ids, bounds_of(counts)[chunks.offsets.to_numpy()]
-
-
-def _words_of(analyzer: Analyzer, chunks: pa.Array) -> pa.Array:
-    return pa.array([[GAP] if chunk == GAP else analyzer.split(chunk) for chunk in chunks.to_pylist()], _WORD_LISTS)
-
-
-def _vocabulary(analyzer: Analyzer, written: list[str], languages: list[str], forms: Integers) -> pa.Table:
-    form_languages, form_words = np.divmod(forms, max(len(written), 1))
-    folded = [word if word == GAP else analyzer.fold(word) for word in written]
-    words = pa.array(folded, pa.string()).take(form_words)
-    terms = np.empty(len(forms), object)
-    for n, language in enumerate(languages):
-        own = np.flatnonzero(form_languages == n)
-        distinct = words.take(own).dictionary_encode()
-        plain = distinct.dictionary.to_pylist()
-        stems = [GAP if word == GAP else stem for word, stem in zip(plain, analyzer.stem(plain, language), strict=True)]
-        terms[own] = np.array(stems, object)[distinct.indices.to_numpy()]
-    return pa.table(
-        {
-            "term": pa.array(terms, pa.string()),
-            "word": words,
-            "written": pa.array(written, pa.string()).take(form_words),
-        }
+    starts, distinct = integers(chunks.offsets), chunks.values.dictionary_encode()
+    del chunks
+    pieces = _mapped(
+        lambda batch: [[GAP] if each == GAP else analyzer.split(each) for each in batch],
+        distinct.dictionary,
+        _WORD_LISTS,
     )
+    words = pieces.values.dictionary_encode()
+    occurrences = pa.ListArray.from_arrays(pieces.offsets, words.indices).take(distinct.indices)
+    return words.dictionary, integers(occurrences.values), occurrences.offsets.to_numpy()[starts].astype(np.int64)
+
+
+def _mapped(function: Callable[[list[str]], Sequence[object]], words: pa.Array, kind: pa.DataType = _WORD) -> pa.Array:
+    """A batch at a time, since a Python string takes ten times the memory of a short word in Arrow."""
+    batches = (words[start : start + _BATCH].to_pylist() for start in range(0, len(words), _BATCH))
+    return pa.concat_arrays([pa.array([], kind), *(pa.array(function(batch), kind) for batch in batches)])
+
+
+def _vocabulary(analyzer: Analyzer, written: pa.Array, languages: list[str], forms: Integers) -> pa.Table:
+    def stems(language: str, batch: list[str]) -> list[str]:
+        return [GAP if word == GAP else stem for word, stem in zip(batch, analyzer.stem(batch, language), strict=True)]
+
+    form_languages, form_words = np.divmod(forms, max(len(written), 1))
+    folded = _mapped(lambda batch: [word if word == GAP else analyzer.fold(word) for word in batch], written)
+    words, terms = folded.take(form_words), [pa.array([], _WORD)]
+    for n, language in enumerate(languages):
+        distinct = words.filter(form_languages == n).dictionary_encode()
+        terms.append(_mapped(partial(stems, language), distinct.dictionary).take(distinct.indices))
+    places = np.argsort(np.argsort(form_languages, kind="stable"))
+    return pa.table({"term": pa.concat_arrays(terms).take(places), "word": words, "written": written.take(form_words)})

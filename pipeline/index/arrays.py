@@ -20,14 +20,6 @@ def bounds_of(sizes: ArrayLike) -> Integers:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
-def ranges(starts: Integers, sizes: Integers) -> Integers:
-    """`range(start, start + size)` for each pair, one after the other."""
-    bounds = bounds_of(sizes)
-    result = np.repeat(starts - bounds[:-1], sizes)
-    result += np.arange(bounds[-1])
-    return result
-
-
 def runs_of(*columns: Integers) -> Integers:
     """The bounds of the runs of equal rows."""
     is_bound = np.zeros(len(columns[0]) + 1, bool)

@@ -65,7 +65,7 @@ def _bounded(documents: Iterable[Document]) -> Iterator[list[Document]]:
     batch: list[Document] = []
     size = 0
     for document in documents:
-        if size > PIECE_BYTES * 1.5:
+        if batch and size + len(document.text) > PIECE_BYTES * 1.2:
             yield batch
             batch, size = [], 0
         batch.append(document)

@@ -36,6 +36,7 @@ class Piece:
         values = {field.name: [_extracted(field, document) for document in documents] for field in fields}
         tokens, vocabulary = analyze(recipe.analyzer, values, [document.language for document in documents])
         tokens |= {field.name: as_names(tokens[field.name]) for field in fields if field.is_name}
+        pa.default_memory_pool().release_unused()  # Arrow would keep what analysis took, and the engine needs it.
         table = _stored(documents)
         for name, field_tokens in tokens.items():
             table = table.append_column(f"length.{name}", pa.array(np.diff(field_tokens.bounds)))

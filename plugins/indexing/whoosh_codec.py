@@ -34,6 +34,7 @@ from cobnut.plugins.indexing.packing import joined, packed, pickled, pickled_tup
 
 _INDEX = "MAIN"
 _BLOCK_POSTINGS = 1024
+_SLICE_TOKENS = 1 << 17
 _WORTH_COMPRESSING_BYTES = 1024
 _POSITIONS = Positions()
 
@@ -58,8 +59,8 @@ def write_segment(folder: Path, fields: Mapping[str, Tokens]) -> None:
     with segment.create_file(storage, codec.POSTS_EXT) as postings:
         postings.write(b"\0")  # An empty file could not be mapped into memory.
         for name, number in terms.extras["fieldmap"].items():
-            if len(fields[name].ids):
-                texts, infos = _write_postings(postings, fields[name])
+            for occurrences in _by_term(fields[name]):
+                texts, infos = _write_postings(postings, fields[name], occurrences)
                 terms.extend(joined(number.to_bytes(2), texts), infos)
     terms.close()
     TOC(schema, [segment], generation=0).write(storage, _INDEX)
@@ -86,17 +87,25 @@ def _write(file: StructFile, items: pa.Array) -> Integers:
     return start + bounds
 
 
-def _write_postings(file: StructFile, tokens: Tokens) -> tuple[pa.Array, pa.Array]:
-    """Write one field. Returns its terms, and the W3TermInfo of each."""
+def _by_term(tokens: Tokens) -> list[Integers]:
+    """`term << 32 | place` for each token, in order, and cut between terms into slices that take little memory."""
+    occurrences = tokens.ids << 32
+    occurrences |= np.arange(len(occurrences), dtype=np.int32)
+    occurrences.sort()
+    starts = np.unique(np.searchsorted(occurrences, occurrences[::_SLICE_TOKENS] >> 32 << 32))
+    return np.split(occurrences, starts)[1:]
+
+
+def _write_postings(file: StructFile, tokens: Tokens, occurrences: Integers) -> tuple[pa.Array, pa.Array]:
+    """Write some of a field's terms. Returns them, and the W3TermInfo of each."""
     lengths = np.diff(tokens.bounds)
-    order = np.sort(tokens.ids << 32 | np.arange(len(tokens.ids)))
-    ids, order = order >> 32, order & 0xFFFFFFFF
-    documents = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[order]
+    ids, order = occurrences >> 32, occurrences & 0xFFFFFFFF
+    documents = np.searchsorted(tokens.bounds, order, "right") - 1
     postings = runs_of(ids, documents)
     positions = regrouped(pickled(_gaps(order - tokens.bounds[documents], postings)), postings)
 
     # From here on, a row is one posting.
-    ids, documents, counts = ids[postings[:-1]], documents[postings[:-1]].astype(np.int64), np.diff(postings)
+    ids, documents, counts = ids[postings[:-1]], documents[postings[:-1]], np.diff(postings)
     values = joined(packed(">u4", counts), b"\x80\x02](", positions, b"e.")
     terms = runs_of(ids)
     blocks = runs_of(ids, (np.arange(len(ids)) - np.repeat(terms[:-1], np.diff(terms))) // _BLOCK_POSTINGS)
