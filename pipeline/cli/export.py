@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 def export(out: Path, format_name: str | None, as_json: bool, directory: Path, overrides: dict[str, str]) -> None:
     """Write the current documents to the file OUT, or for Markdown the folder OUT.
 
-    An earlier export in the same format is replaced, and anything else is left alone.
+    An earlier export of this crawl is replaced unless it has been edited, and anything else is left alone.
     """
     report = exporting.export(Store.open(directory, overrides), out, format_name)
     if report.missing:

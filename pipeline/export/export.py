@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.export import jsonl, markdown, parquet, warc
+from cobnut.pipeline.export import jsonl, markdown, parquet, receipts, warc
 from cobnut.pipeline.export.snapshot import Snapshot, snapshot_of
 from cobnut.pipeline.storage.files import publish
 from cobnut.pipeline.storage.store import Store
@@ -17,15 +17,14 @@ from cobnut.pipeline.storage.store import Store
 @dataclass(frozen=True)
 class Format:
     write: Callable[[Snapshot, Path], int]  # Returns the number of documents.
-    is_export: Callable[[Path], bool]
     suffixes: tuple[str, ...] = ()
 
 
 FORMATS = {
-    "jsonl": Format(jsonl.write, jsonl.is_export, (".jsonl", ".jsonl.gz")),
-    "parquet": Format(parquet.write, parquet.is_export, (".parquet",)),
-    "markdown": Format(markdown.write, markdown.is_export),
-    "warc": Format(warc.write, warc.is_export, (".warc", ".warc.gz")),
+    "jsonl": Format(jsonl.write, (".jsonl", ".jsonl.gz")),
+    "parquet": Format(parquet.write, (".parquet",)),
+    "markdown": Format(markdown.write),
+    "warc": Format(warc.write, (".warc", ".warc.gz")),
 }
 
 
@@ -41,8 +40,8 @@ def export(store: Store, out: Path | str, format_name: str | None = None) -> Exp
     format_name = format_name or next((name for name, each in FORMATS.items() if out.name.endswith(each.suffixes)), "")
     if format_name not in FORMATS:
         raise CobnutError(f"Give the format of {out.name} with --format: one of {', '.join(FORMATS)}.")
-    _check_replaceable(out, format_name)
     try:
+        _check_replaceable(store, out)
         out.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".cobnut-export-", dir=out.parent) as workspace:
             return _export(store, out, format_name, Path(workspace))
@@ -58,16 +57,19 @@ def _export(store: Store, out: Path, format_name: str, workspace: Path) -> Expor
         current = snapshot.database.value("SELECT count(*) FROM searchable")
     if current and not written:
         raise CobnutError("The segments that held the documents were deleted. Crawl again with --refresh.")
-    _check_replaceable(out, format_name)  # Again, because an export takes a while.
-    if out.is_dir():
+    receipts.record(store, out, draft)
+    _check_replaceable(store, out)  # Again, because an export takes a while.
+    if out.is_dir() or (out.exists() and draft.is_dir()):
         out.rename(workspace / "old")
     publish(draft, out)
     return ExportReport(documents=written, missing=current - written)
 
 
-def _check_replaceable(out: Path, format_name: str) -> None:
+def _check_replaceable(store: Store, out: Path) -> None:
     if out == Path.cwd():
         raise CobnutError("An export cannot replace the current folder. Name a new file or folder in it.")
-    is_blank = out.is_file() and not out.stat().st_size
-    if out.exists() and not is_blank and not FORMATS[format_name].is_export(out):
-        raise CobnutError(f"{out} exists and is not just an earlier {format_name} export. Choose another name.")
+    is_blank = not any(out.iterdir()) if out.is_dir() else out.is_file() and not out.stat().st_size
+    if out.exists() and not is_blank and not receipts.is_untouched(store, out):
+        raise CobnutError(
+            f"{out} exists and is not an unchanged export of this crawl. Choose another name, or delete it."
+        )

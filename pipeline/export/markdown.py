@@ -2,17 +2,22 @@
 
 import hashlib
 import json
+import logging
 import re
 import unicodedata
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from cobnut.pipeline.export.snapshot import Snapshot
+from cobnut.pipeline.parse.interfaces import MarkdownParser
+from cobnut.pipeline.parse.readers import readers
 from cobnut.pipeline.terminal import printable
 
-MANIFEST = ".cobnut-export"  # Lists the files, so that a later export can tell whether anything was added.
+log = logging.getLogger(__name__)
 
 _FRONT_MATTER = ("url", "title", "description", "author", "date", "language", "content_type", "fetched_at")
 # What would make crawled text a tag, link, image, heading, quotation or code block. Emphasis and lists do no harm.
@@ -23,23 +28,30 @@ _SLUG_LENGTH = 80
 def write(snapshot: Snapshot, folder: Path) -> int:
     folder.mkdir()
     count = 0
-    with (folder / MANIFEST).open("w", encoding="utf-8") as manifest:
-        for document in snapshot.rows():
-            name = file_name(document["url"])
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_text(render(document), encoding="utf-8")
-            manifest.write(f"{name}\n")
+    plain = ((document, None) for document in snapshot.rows())
+    for document, body in chain(_formatted(snapshot), plain):
+        if not (path := folder / file_name(document["url"])).exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(render(document, body), encoding="utf-8")
             count += 1
     return count
 
 
-def is_export(folder: Path) -> bool:
-    if not folder.is_dir():
-        return False
-    manifest = folder / MANIFEST
-    ours = {MANIFEST, *manifest.read_text(encoding="utf-8").splitlines()} if manifest.is_file() else set()
-    ours |= {name.partition("/")[0] for name in ours}
-    return all(path.relative_to(folder).as_posix() in ours for path in folder.rglob("*") if path.name != ".DS_Store")
+def _formatted(snapshot: Snapshot) -> Iterator[tuple[dict[str, Any], str]]:
+    """The fetched files whose parser can write Markdown. Only their plain text was kept, so they are read again."""
+    plugins = readers(snapshot.store.settings)
+    if plugins.filters:  # What a parse filter took out of the text must not come back.
+        return
+    for content, document in snapshot.stored_files("FROM listed WHERE url = page_url"):
+        if isinstance(parser := plugins.parsers.get(document["content_type"]), MarkdownParser):
+            try:
+                with content.open() as stream:
+                    body = parser.markdown(content.source(stream, plugins.types), content.base_url)
+            except Exception:
+                log.debug("%s is exported as plain text.", content.url, exc_info=True)
+                continue
+            if body.strip():
+                yield document, body
 
 
 def file_name(url: str) -> str:
@@ -49,15 +61,22 @@ def file_name(url: str) -> str:
     return f"{_slug(parts.netloc) or 'files'}/{_slug(f'{parts.path} {parts.query}') or 'index'}-{digest}.md"
 
 
-def render(document: dict[str, Any]) -> str:
+def render(document: dict[str, Any], body: str | None = None) -> str:
+    """Without a `body` in Markdown, one is made of the document's text."""
     fields = [f"{name}: {_quoted(document[name])}" for name in _FRONT_MATTER if document[name]]
-    title, headings = document["title"], set((document["headings"] or "").splitlines())
+    body = (body or _plain_body(document)).strip()
+    if document["title"] and not body.startswith("# "):
+        body = f"# {_escaped(printable(document['title']))}\n\n{body}".strip()
+    return "\n".join(["---", *fields, "---", "", body, ""])
+
+
+def _plain_body(document: dict[str, Any]) -> str:
+    headings = set((document["headings"] or "").splitlines())
     lines = [line.strip() for line in (document["main_text"] or document["text"] or "").splitlines()]
-    if title and lines[:1] == [title]:
+    if lines[:1] == [document["title"]]:
         del lines[0]
     blocks = [f"\n## {_escaped(line)}\n" if line and line in headings else _escaped(line) for line in lines]
-    body = "\n".join([f"# {_escaped(printable(title))}\n" if title else "", *blocks])
-    return "\n".join(["---", *fields, "---", "", re.sub(r"\n{3,}", "\n\n", body).strip(), ""])
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(blocks))
 
 
 def _slug(text: str) -> str:

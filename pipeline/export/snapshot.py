@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cobnut.pipeline.parse.content import Content, read_content
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.documents import view_documents
 from cobnut.pipeline.storage.parts import row_groups
@@ -23,7 +24,7 @@ COLUMNS = (
 _KEY_BITS = 32  # A row's key is its entry, followed by its sub-entry in this many bits.
 _WITHOUT_TEXT = f"""
     CREATE TABLE listed AS
-    SELECT d.* EXCLUDE (text, main_text), s.page_url, (s.entry << {_KEY_BITS}) + s.sub_entry AS key
+    SELECT d.* EXCLUDE (text, main_text), s.page_url, s.entry, (s.entry << {_KEY_BITS}) + s.sub_entry AS key
     FROM documents d JOIN searchable s USING (url)"""
 
 
@@ -57,6 +58,15 @@ class Snapshot:
     def rows(self, columns: tuple[str, ...] = COLUMNS) -> Iterator[dict[str, Any]]:
         for table in self.tables():
             yield from table.select(columns).to_pylist(maps_as_pydicts="lossy")
+
+    def stored_files(self, query: str) -> Iterator[tuple[Content, dict[str, Any]]]:
+        """Each row of a query that has `segment` and `entry`, with the fetched file there if it is still on disk."""
+        for (name,) in self.database.run(f"SELECT DISTINCT segment FROM ({query}) ORDER BY ALL").fetchall():
+            rows = self.database.rows(f"FROM ({query}) WHERE segment = $name", name=name)
+            wanted = {row["entry"]: row for row in rows}
+            for content in read_content(self.store.segment(name)):
+                if content.entry in wanted:
+                    yield content, wanted[content.entry]
 
 
 @contextmanager

@@ -2,20 +2,18 @@
 
 import re
 import uuid
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from importlib.metadata import version
 from io import BytesIO
 from pathlib import Path
 from string import punctuation
-from typing import Any, BinaryIO
+from typing import BinaryIO
 from urllib.parse import quote
 
-from warcio import ArchiveIterator, StatusAndHeaders, WARCWriter
-from warcio.exceptions import ArchiveLoadFailed
+from warcio import StatusAndHeaders, WARCWriter
 
 from cobnut.pipeline.export.snapshot import Snapshot
-from cobnut.pipeline.parse.content import Content, read_content
+from cobnut.pipeline.parse.content import Content
 from cobnut.pipeline.parse.media_types import UNKNOWN
 from cobnut.pipeline.terminal import printable
 
@@ -23,14 +21,14 @@ _SOFTWARE = "Cobnut"
 # Bodies are stored whole and decompressed, so what the server said of their transfer no longer holds.
 _STALE_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "content-md5", "content-digest", "digest"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_FILES = "SELECT files.*, url IN (SELECT url FROM searchable) AS is_document FROM files WHERE segment = $segment"
+_FILES = "SELECT files.*, url IN (SELECT url FROM searchable) AS is_document FROM files"
 
 
 def write(snapshot: Snapshot, path: Path) -> int:
     count = 0
     with path.open("wb") as file:
         records = Records(file, path.name)
-        for content, row in _stored_files(snapshot):
+        for content, row in snapshot.stored_files(_FILES):
             records.write_file(content, row["content_type"], row["fetched_at"])
             count += row["is_document"]
         for document in snapshot.rows(("url", "page_url", "text", "fetched_at")):
@@ -38,25 +36,6 @@ def write(snapshot: Snapshot, path: Path) -> int:
                 records.write_text(**document)
                 count += 1
     return count
-
-
-def is_export(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        try:
-            first = next(ArchiveIterator(file))
-        except (ArchiveLoadFailed, StopIteration):
-            return False
-        return bool(first.content_stream().read(100).startswith(f"software: {_SOFTWARE}/".encode()))
-
-
-def _stored_files(snapshot: Snapshot) -> Iterator[tuple[Content, dict[str, Any]]]:
-    for (name,) in snapshot.database.run("SELECT DISTINCT segment FROM files ORDER BY ALL").fetchall():
-        wanted = {row["entry"]: row for row in snapshot.database.rows(_FILES, segment=name)}
-        for content in read_content(snapshot.store.segment(name)):
-            if content.entry in wanted:
-                yield content, wanted[content.entry]
 
 
 class Records:

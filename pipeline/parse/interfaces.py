@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import BinaryIO, Protocol
+from typing import BinaryIO, Protocol, runtime_checkable
 
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link
@@ -66,6 +66,13 @@ class Parser(Protocol):
     def content_types(self) -> Collection[str]: ...
 
     def parse(self, source: Source) -> Parsed: ...
+
+
+@runtime_checkable
+class MarkdownParser(Protocol):
+    """A parser that can also give a file's main text with its links, tables and code, for export."""
+
+    def markdown(self, source: Source, base_url: str) -> str: ...
 
 
 class SubCrawler(Protocol):

@@ -13,6 +13,7 @@ from cobnut.pipeline.settings import Settings
 from cobnut.plugins.parsers.html.article import is_article, read_article
 from cobnut.plugins.parsers.html.head import Head
 from cobnut.plugins.parsers.html.links import add_links
+from cobnut.plugins.parsers.html.markdown import markdown_of
 from cobnut.plugins.parsers.html.selection import SiteSelectors
 from cobnut.plugins.parsers.html.text import add_text, is_script_shell, text_less_furniture
 
@@ -44,6 +45,12 @@ class HtmlParser:
         add_text(document, parsed)
         parsed.main_text = None if is_narrowed else parsed.main_text or text_less_furniture(document)
         return parsed
+
+    def markdown(self, source: Source, base_url: str) -> str:
+        document = parse_markup(source.stream.read(), source.charset)
+        head, base_url = Head(document), document.base_url(base_url)
+        is_narrowed = self._selectors.apply(document, source.url)
+        return markdown_of(document, base_url, is_article=is_article(document, head), is_narrowed=is_narrowed)
 
 
 def read_html(markup: str | bytes, charset: str | None = None) -> Parsed:

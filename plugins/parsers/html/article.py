@@ -53,6 +53,20 @@ def read_article(document: Document, parsed: Parsed) -> None:
         parsed.date = parsed.date or parse_date(found.date)
 
 
+def article_markup(document: Document) -> str | None:
+    """What `read_article` takes for the main text, as HTML."""
+    import trafilatura
+
+    return trafilatura.extract(
+        _trimmed(document),
+        fast=True,
+        include_comments=False,
+        include_links=True,
+        include_formatting=True,
+        output_format="html",
+    )
+
+
 def _trimmed(document: Document) -> str:
     """The markup less what trafilatura would discard, which is far quicker to do here. Empty if it is too long."""
     markup = copy(document).remove(_NEVER_CONTENT).html

@@ -1,6 +1,6 @@
 """A page's visible text, and the part of it that is not the site's furniture."""
 
-from turbohtml import Document, Element, PlainText, Text
+from turbohtml import Document, Element, Node, PlainText, Text
 
 from cobnut.pipeline.parse.interfaces import Parsed
 
@@ -25,9 +25,13 @@ _FEW_CHARACTERS = 25  # "Loading, please wait..."
 _NOTICE_CHARACTERS = 300  # "This site needs JavaScript", or a line of copyright.
 
 
+def remove_unseen(document: Document) -> None:
+    document.remove(f"{_UNSEEN}, template:not([shadowrootmode])").strip_tags("template")
+
+
 def add_text(document: Document, parsed: Parsed) -> None:
     """Set the text and the headings. This flattens the tree."""
-    document.remove(f"{_UNSEEN}, template:not([shadowrootmode])").strip_tags("template")
+    remove_unseen(document)
     for element in list(document.iter_elements(_LINES)):
         element.tag = "div"
     for element in document.select(_WORDS):
@@ -43,9 +47,13 @@ def add_text(document: Document, parsed: Parsed) -> None:
 
 def text_less_furniture(document: Document) -> str | None:
     """The main text by the page's own structure, after `add_text`. This prunes the tree."""
+    return main_part(document).to_text(_LAYOUT) or None
+
+
+def main_part(document: Document) -> Node:
+    """This prunes the tree."""
     main = document.select_one(f":is({_MAIN}):not([hidden])")
-    content = main.remove(_NAVIGATION) if main else document.remove(f":is({_FURNITURE}):not(html, body)")
-    return content.to_text(_LAYOUT) or None
+    return main.remove(_NAVIGATION) if main else document.remove(f":is({_FURNITURE}):not(html, body)")
 
 
 def is_script_shell(document: Document, parsed: Parsed) -> bool:

@@ -19,6 +19,7 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.export import jsonl, markdown
 from cobnut.pipeline.export.export import FORMATS, ExportReport, export
 from cobnut.pipeline.export.snapshot import COLUMNS
+from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.store import Store
 from support.archives import zip_of
 from support.command import COBNUT, cobnut, cobnut_json
@@ -73,6 +74,7 @@ def test_markdown(crawled, texts, tmp_path):
     bodies = {yaml.safe_load(matter)["url"]: body for matter, body in files}
     assert bodies.keys() == texts.keys()
     assert any(body.startswith('\n# Café "one"\n\n## Fruit\n\nquince') for body in bodies.values())
+    assert any(re.search(r"\[a\]\(http://[\d.:]+/a\.zip\)", body) for body in bodies.values())
 
 
 @pytest.mark.parametrize("name", ["out.warc", "out.warc.gz"])
@@ -100,8 +102,11 @@ def test_warc(crawled, texts, tmp_path, name):
 @pytest.mark.parametrize("format_name", FORMATS)
 def test_an_earlier_export_is_replaced_even_if_it_was_empty(crawled, store, texts, tmp_path, format_name):
     out = tmp_path / "new[1]" / "out"
-    counts = [export(each, out, format_name).documents for each in (store, crawled.store, store)]
-    assert counts == [0, len(texts), 0]
+    out.parent.mkdir()
+    out.touch()
+    assert [export(store, out, format_name).documents for _ in range(2)] == [0, 0]
+    remove(out)
+    assert [export(crawled.store, out, format_name).documents for _ in range(2)] == [len(texts)] * 2
     assert list(out.parent.iterdir()) == [out]
 
 
@@ -123,6 +128,15 @@ def test_a_file_added_to_a_markdown_export_protects_it(crawled, tmp_path):
     (tmp_path / "out/files/mine.md").touch()
     with pytest.raises(CobnutError, match="Choose another name"):
         export(crawled.store, tmp_path / "out", "markdown")
+
+
+@pytest.mark.parametrize("format_name", ["jsonl", "markdown"])
+def test_an_edit_protects_an_export(crawled, tmp_path, format_name):
+    export(crawled.store, tmp_path / "out", format_name)
+    edited = next(tmp_path.glob("out/files/*.md"), tmp_path / "out")
+    edited.write_text(edited.read_text().replace("sloe", "mine"))
+    with pytest.raises(CobnutError, match="Choose another name"):
+        export(crawled.store, tmp_path / "out", format_name)
 
 
 def test_a_failed_export_leaves_the_earlier_one_and_never_held_the_crawldb(crawled, tmp_path, monkeypatch):
