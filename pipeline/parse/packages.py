@@ -9,17 +9,22 @@ from cobnut.pipeline.parse import media_types as types
 
 _OFFICE_FOLDERS = {"word/": types.DOCX, "xl/": types.XLSX, "ppt/": types.PPTX}
 _OLE_STREAMS = {"WordDocument": types.DOC, "Workbook": types.XLS, "Book": types.XLS, "PowerPoint Document": types.PPT}
-_PACKAGE_TYPE = re.compile(rb"application/(epub\+zip|vnd\.oasis\.opendocument\.[a-z]+)")  # Less any "-template".
+# It leaves off any "-template". A manifest lists the document's own type before those of what it embeds.
+_PACKAGE_TYPE = re.compile(rb"application/(?:(?P<book>epub\+zip|oebps-package)|vnd\.oasis\.opendocument\.[a-z]+)")
+_TELLING_PARTS = ("mimetype", "meta-inf/manifest.xml", "meta-inf/container.xml")
+_PART_BYTES = 4096
 
 
 def zip_type(stream: BinaryIO, claimed: str) -> str:
     with suppress(Exception), ZipFile(stream) as archive:
-        names = archive.namelist()
-        if "mimetype" in names and (found := _PACKAGE_TYPE.match(archive.open("mimetype").read(100).strip())):
-            return found[0].decode()
-        if "META-INF/container.xml" in names and claimed == types.EPUB:
+        # Some writers use backslashes, or another case, and the programs that open these files put up with it.
+        names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+        part = next(filter(None, map(names.get, _TELLING_PARTS)), None)
+        if part and (found := _PACKAGE_TYPE.search(archive.open(part).read(_PART_BYTES))):
+            return types.EPUB if found["book"] else found[0].decode()
+        if "meta-inf/container.xml" in names and claimed == types.EPUB:
             return claimed
-        if "[Content_Types].xml" in names:
+        if "[content_types].xml" in names:
             for folder, office_type in _OFFICE_FOLDERS.items():
                 if any(name.startswith(folder) for name in names):
                     return office_type

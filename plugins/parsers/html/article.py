@@ -3,6 +3,7 @@ of pages that are not prose, so it gets only the pages that say they are article
 
 import logging
 import re
+import warnings
 from copy import copy
 from html import unescape
 from typing import Any
@@ -23,6 +24,7 @@ _NEVER_CONTENT = (
 )
 
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
+warnings.filterwarnings("ignore", "SOCKS support")  # Importing trafilatura warns, though we download nothing with it.
 
 
 def is_article(document: Document, head: Head) -> bool:
