@@ -13,7 +13,6 @@ from cobnut.pipeline.settings import Settings
 from cobnut.plugins.parsers.html.article import is_article, read_article
 from cobnut.plugins.parsers.html.head import Head
 from cobnut.plugins.parsers.html.links import add_links
-from cobnut.plugins.parsers.html.markdown import markdown_of
 from cobnut.plugins.parsers.html.selection import SiteSelectors
 from cobnut.plugins.parsers.html.text import add_text, is_script_shell, text_less_furniture
 
@@ -47,6 +46,8 @@ class HtmlParser:
         return parsed
 
     def markdown(self, source: Source, base_url: str) -> str:
+        from cobnut.plugins.parsers.html.markdown import markdown_of  # Only export needs the sanitizer.
+
         document = parse_markup(source.stream.read(), source.charset)
         head, base_url = Head(document), document.base_url(base_url)
         is_narrowed = self._selectors.apply(document, source.url)

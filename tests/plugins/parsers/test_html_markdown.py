@@ -32,5 +32,6 @@ def test_nothing_in_it_runs_or_loads():
     text = markdown(
         "<p>&lt;script&gt; ![a](b) <a href=' JavaScript:x()'>c</a> <img src=d.png alt=e><script>f</script>"
         "<table><tr><td><ul><li onclick=g>h</ul></table>"
+        "<table onclick=i><tr><td rowspan=2><img src=j.png><a href=javascript:k>l</a><td>m<tr><td>n</table>"
     )
-    assert not turbohtml.parse(pyromark.html(text)).select("script, img, a, [onclick]")
+    assert not turbohtml.parse(pyromark.html(text)).select("script, img, [href], [onclick]")
