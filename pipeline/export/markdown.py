@@ -6,6 +6,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterator
+from copy import copy
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -13,8 +14,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from cobnut.pipeline.export.snapshot import Snapshot
+from cobnut.pipeline.parse.content import Content
 from cobnut.pipeline.parse.interfaces import MarkdownParser
-from cobnut.pipeline.parse.readers import readers
+from cobnut.pipeline.parse.readers import Readers, readers
 from cobnut.pipeline.terminal import printable
 
 log = logging.getLogger(__name__)
@@ -40,18 +42,27 @@ def write(snapshot: Snapshot, folder: Path) -> int:
 def _formatted(snapshot: Snapshot) -> Iterator[tuple[dict[str, Any], str]]:
     """The fetched files whose parser can write Markdown. Only their plain text was kept, so they are read again."""
     plugins = readers(snapshot.store.settings)
-    if plugins.filters:  # What a parse filter took out of the text must not come back.
-        return
     for content, document in snapshot.stored_files("FROM listed WHERE url = page_url"):
         if isinstance(parser := plugins.parsers.get(document["content_type"]), MarkdownParser):
             try:
-                with content.open() as stream:
-                    body = parser.markdown(content.source(stream, plugins.types), content.base_url)
-            except Exception:
-                log.debug("%s is exported as plain text.", content.url, exc_info=True)
+                body = _body_of(content, parser, plugins)
+            except Exception as error:  # noqa: BLE001 (Its stored text will do.)
+                log.warning("%s is exported as plain text: %s", printable(content.url), printable(repr(error)))
                 continue
             if body.strip():
                 yield document, body
+
+
+def _body_of(content: Content, parser: MarkdownParser, plugins: Readers) -> str:
+    """Empty if a parse filter changes the file's text, since what it takes out must not come back."""
+    with content.open() as stream:
+        source = content.source(stream, plugins.types)
+        parsed = parser.parse(source)
+        amended = plugins.filtered(source, copy(parsed))
+        if (amended.text, amended.main_text) != (parsed.text, parsed.main_text):
+            return ""
+        stream.seek(0)
+        return parser.markdown(source, content.base_url)
 
 
 def file_name(url: str) -> str:

@@ -69,7 +69,7 @@ class Parser(Protocol):
 
 
 @runtime_checkable
-class MarkdownParser(Protocol):
+class MarkdownParser(Parser, Protocol):
     """A parser that can also give a file's main text with its links, tables and code, for export."""
 
     def markdown(self, source: Source, base_url: str) -> str: ...

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from cobnut.pipeline import hooks
+from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.registry import provided
 from cobnut.pipeline.settings import Settings
 
@@ -13,8 +14,14 @@ class Readers:
         parsers, sub_crawlers = provided(hooks.parsers, settings), provided(hooks.sub_crawlers, settings)
         self.parsers = {name: each for each in reversed(parsers) for name in each.content_types}
         self.sub_crawlers = {name: each for each in reversed(sub_crawlers) for name in each.content_types}
-        self.filters = provided(hooks.parse_filters, settings)
+        self._filters = provided(hooks.parse_filters, settings)
         self.types = frozenset(self.parsers).union(self.sub_crawlers if settings.parse.open_archives else ())
+
+    def filtered(self, source: Source, parsed: Parsed) -> Parsed:
+        for amend in self._filters:
+            source.stream.seek(0)
+            parsed = amend(source, parsed)
+        return parsed
 
 
 @lru_cache(maxsize=4)

@@ -56,10 +56,7 @@ class Walk:
         parser = self._readers.parsers.get(source.content_type)
         parsed = self._obeying(parser.parse(source) if parser else Parsed())
         parsed.date = parsed.date or date
-        for amend in self._readers.filters:
-            source.stream.seek(0)
-            parsed = amend(source, parsed)
-        return parsed
+        return self._readers.filtered(source, parsed)
 
     def _obeying(self, parsed: Parsed) -> Parsed:
         """The fetched file's header holds for its members too."""

@@ -39,7 +39,7 @@ def markdown_of(document: Document, base_url: str, *, is_article: bool, is_narro
     # trafilatura is for prose: it breaks up a sentence at each piece of code.
     if is_article and not is_narrowed and not document.select_one("pre, code") and (markup := article_markup(document)):
         document = turbohtml.parse(markup)
-    remove_unseen(document)
+    remove_unseen(document.remove("head"))
     for image in document.select("img[alt]"):
         image.replace_with(Text(image.attr("alt") or ""))
     for element in document.select(_LAYOUT_TABLES):

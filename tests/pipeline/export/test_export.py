@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -19,6 +20,7 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.export import jsonl, markdown
 from cobnut.pipeline.export.export import FORMATS, ExportReport, export
 from cobnut.pipeline.export.snapshot import COLUMNS
+from cobnut.pipeline.parse.readers import Readers
 from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.store import Store
 from support.archives import zip_of
@@ -75,6 +77,12 @@ def test_markdown(crawled, texts, tmp_path):
     assert bodies.keys() == texts.keys()
     assert any(body.startswith('\n# Café "one"\n\n## Fruit\n\nquince') for body in bodies.values())
     assert any(re.search(r"\[a\]\(http://[\d.:]+/a\.zip\)", body) for body in bodies.values())
+
+
+def test_markdown_brings_back_nothing_that_a_parse_filter_changed(crawled, tmp_path, monkeypatch):
+    monkeypatch.setattr(Readers, "filtered", lambda self, source, parsed: replace(parsed, text="less"))
+    export(crawled.store, tmp_path / "out", "markdown")
+    assert not any("](" in path.read_text() for path in tmp_path.glob("out/*/*.md"))
 
 
 @pytest.mark.parametrize("name", ["out.warc", "out.warc.gz"])
