@@ -20,7 +20,7 @@ of_sites AS (
     FROM pages JOIN hosts h USING (host)
     WHERE greatest(paused_until, given_up_until) > $now AND h.reason IS NOT NULL AND next_fetch_at <= $now
     UNION ALL
-    SELECT host, 'now redirects for the time being, perhaps to a login page; old copy kept', url
+    SELECT host, 'a temporary redirect, perhaps to a login page; old copy kept', url
     FROM pages
     WHERE status = 'db_redir_temp' AND url IN (SELECT url FROM documents WHERE is_searchable AND held_since IS NULL)
     UNION ALL

@@ -22,7 +22,7 @@ _OUTCOMES = {
     "fetch_notmodified": "It was checked and found unchanged",
     "fetch_redir_temp": "It answered with a temporary redirect",
     "fetch_redir_perm": "It answered with a permanent redirect",
-    "fetch_gone": "It was found to be gone or closed to crawlers",
+    "fetch_gone": "It was found to be gone or off limits",
     "fetch_retry": "Fetching it failed",
     "fetch_denied": "It could not be fetched",
     "fetch_skipped": "It was passed over",
@@ -44,13 +44,13 @@ def story_of(store: Store, text: str, *, now: datetime) -> Story:
     with store.reading() as database:
         url = _meant(database, text, store.settings)
         page, refused, version = (_row(database, table, url) for table in ("pages", "refused", "current_versions"))
-        sources = _sources(database, url)
+        sources, target = _sources(database, url), _row(database, "refused", page.get("redirect_to") or "")
         [host] = database.rows("FROM hosts WHERE host = host_of($url)", url=url) or [{}]
         is_merged = database.value("SELECT is_indexed FROM segments WHERE name = $name", name=version.get("segment"))
     is_indexed = bool(version) and version["is_searchable"] and not version["duplicate_of"] and is_merged is not False
     sentences = [*_origin(page, version, sources)]
     if page:
-        sentences += [*_last_fetch(page), *_next_fetch(page, host, store, now)]
+        sentences += [*_last_fetch(page, target.get("reason")), *_next_fetch(page, host, store, now)]
     elif refused:
         sentences.append(f"It was left out: {refused['reason']}.")
     elif not version:
@@ -103,7 +103,7 @@ def _origin(page: Row, version: Row, sources: list[str]) -> Iterator[str]:
         yield f"It is linked from {', '.join(sources[:_MAX_SOURCES])}{more}"
 
 
-def _last_fetch(page: Row) -> Iterator[str]:
+def _last_fetch(page: Row, target_refusal: str | None) -> Iterator[str]:
     if not page["fetched_at"]:
         yield "It has not been fetched yet."
         return
@@ -111,6 +111,8 @@ def _last_fetch(page: Row) -> Iterator[str]:
     yield f"{_OUTCOMES[page['outcome']]} on {_time(page['fetched_at'])}{reason}."
     if page["redirect_to"]:
         yield f"It leads to {page['redirect_to']}"
+    if target_refusal:
+        yield f"That URL was left out: {target_refusal}."
     if page["retries"] > 1:
         yield f"It has failed {page['retries']} times in a row."
 
@@ -119,6 +121,8 @@ def _next_fetch(page: Row, host: Row, store: Store, now: datetime) -> Iterator[s
     resumes = max(filter(None, (host.get("paused_until"), host.get("given_up_until"), now)))
     if page["barred"]:
         yield f"It is {'no longer' if page['fetched_at'] else 'not to be'} fetched: {page['barred']}."
+    elif page["url"].startswith("file:") and page["fetched_at"]:
+        yield "Every `cobnut crawl` checks it for changes."
     elif page["next_fetch_at"] > now:
         yield f"It is next due on {_time(page['next_fetch_at'])}; `cobnut crawl --refresh` checks it now."
     elif resumes > now:

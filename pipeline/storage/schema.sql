@@ -38,6 +38,7 @@ CREATE TABLE pages (
     retries INTEGER NOT NULL DEFAULT 0,
     fetch_interval BIGINT NOT NULL,  -- seconds
     is_interval_fixed BOOLEAN NOT NULL DEFAULT false,
+    added_at TIMESTAMPTZ NOT NULL DEFAULT now(),
     fetched_at TIMESTAMPTZ,  -- the last attempt
     modified_at TIMESTAMPTZ,
     next_fetch_at TIMESTAMPTZ NOT NULL,

@@ -1,29 +1,35 @@
 -- Drops the held copies whose loss is beyond doubt.
 CREATE OR REPLACE TEMP TABLE released AS
 WITH
--- Where redirects lead. A crowd of them ends at one path or one text, as at /login?next=...
-landings AS (
-    SELECT
-        p.url AS origin, p.outcome, v.url,
-        count(*) OVER (PARTITION BY split_part(p.redirect_to, '?', 1)) > 1
-            OR count(*) OVER (PARTITION BY v.text_hash) > 1 AS is_crowded,
-        count(*) OVER (PARTITION BY p.redirect_to) = 1 AS is_own
+present AS (SELECT url, md5, text_hash FROM current_versions WHERE is_searchable AND held_since IS NULL),
+-- Pages that live on elsewhere: their bytes do, or they redirect to a page of their own and not to /login?next=...
+moved AS (
+    SELECT url FROM versions WHERE held_for = 'gone' AND sub_entry = 0 AND md5 IN (SELECT md5 FROM present)
+    UNION ALL
+    SELECT p.url
     FROM pages p
-    LEFT JOIN versions v ON v.url = p.redirect_to AND v.is_searchable AND v.held_since IS NULL
-    WHERE p.redirect_to IS NOT NULL AND p.url IN (SELECT url FROM versions)
+    LEFT JOIN present target ON target.url = p.redirect_to
+    WHERE p.outcome = 'fetch_redir_perm' AND p.url IN (SELECT url FROM versions)
+    QUALIFY target.url IS NOT NULL
+        AND count(*) OVER (PARTITION BY split_part(p.redirect_to, '?', 1)) = 1
+        AND count(*) OVER (PARTITION BY target.text_hash) = 1
 ),
-moved AS (SELECT origin FROM landings WHERE outcome = 'fetch_redir_perm' AND url IS NOT NULL AND NOT is_crowded),
 kept AS (
     SELECT
-        v.url, v.held_since, v.held_for, p.fetched_at, p.outcome,
+        v.url, v.held_since, p.fetched_at, p.outcome,
+        -- A login may guard only a part of a site, and is no evidence that the pages behind it are gone.
+        v.held_for = 'unreadable'
+            OR (v.held_for = 'collapsed' AND count(*) OVER (PARTITION BY v.host, v.held_for) >= 5) AS needs_confirming,
         -- A page that is still to be checked may yet go the same way.
         v.held_since IS NOT NULL OR (p.next_fetch_at <= $now AND p.barred IS NULL) AS is_at_risk,
+        -- Pages that came with the loss, such as a login form's or a parked domain's, do not show that all is well.
         p.outcome IN ('fetch_success', 'fetch_notmodified') AND p.fetched_at > $now - INTERVAL 1 DAY
-            AND v.url NOT IN (SELECT url FROM landings WHERE url IS NOT NULL AND is_crowded AND is_own) AS is_seen,
+            AND p.added_at < min(v.held_since) OVER (PARTITION BY v.host) AS is_seen,
         string_split(split_part(v.url, '?', 1), '/') AS names
     FROM current_versions v
     JOIN pages p USING (url)
     WHERE v.is_searchable AND v.host IN (SELECT host FROM versions WHERE held_since IS NOT NULL)
+        AND v.url NOT IN (FROM moved)
 ),
 -- Each page once for its site and once for each folder above it.
 placed AS (
@@ -40,13 +46,15 @@ doubtful AS (
     -- People delete small sub-folders every day, but seldom most of a site or of a seeded folder.
     HAVING at_risk > fine AND at_risk >= CASE WHEN NOT is_top THEN 50 WHEN fine > 0 THEN 5 ELSE 2 END
 )
+FROM moved
+UNION ALL
 SELECT url
 FROM kept
 WHERE held_since IS NOT NULL AND (
-    $confirmed OR url IN (FROM moved) OR (
+    $confirmed OR (
         outcome NOT IN ('fetch_retry', 'fetch_denied', 'fetch_redir_temp') AND (
             fetched_at > held_since + to_seconds($confirm_days * 86400)
-            OR (held_for <> 'unreadable' AND url NOT IN (SELECT url FROM placed SEMI JOIN doubtful USING (folder)))
+            OR (NOT needs_confirming AND url NOT IN (SELECT url FROM placed SEMI JOIN doubtful USING (folder)))
         )
     )
 );

@@ -143,8 +143,8 @@ def test_a_site_that_breaks_all_at_once_keeps_its_old_copies(site, crawl_with, b
     assert (found(crawl, "repaired"), found(crawl, "original"), trouble(crawl)) == (set(paths), set(), "")
 
 
-def test_pages_that_differ_only_by_their_paths_can_be_edited_alike_but_not_collapse(site, crawl):
-    paths = fill(site, 5)
+def test_a_section_of_pages_that_differ_only_by_their_paths_can_be_edited_alike_but_not_collapse(site, crawl):
+    paths = fill(site, 11)[:5]
     for text, expected in [("first {}", "first"), ("second {}", "second"), ("back soon", "second")]:
         for path in paths:
             site.page(path, text.format(path), title="Page")
@@ -208,6 +208,18 @@ def test_a_folder_is_checked_by_every_run_but_survives_being_unmounted(crawl, tm
     folder.mkdir()
     assert crawl.run().documents == 4
     assert crawl.forget(str(folder / "sub")).urls == 5
+
+
+def test_files_that_were_moved_leave_no_old_copies(crawl, tmp_path):
+    (folder := tmp_path / "docs/old").mkdir(parents=True)
+    for n in range(2):
+        (folder / f"{n}.txt").write_text(word(n))
+    crawl.run(folder.parent)
+
+    folder.rename(folder.with_name("new"))
+    status = crawl.run()
+
+    assert (status.documents, status.duplicates, trouble(crawl)) == (2, 0, "no such file")
 
 
 def test_a_duplicate_comes_back_when_the_kept_copy_goes(site, crawl):

@@ -11,7 +11,7 @@ def crawled(site, crawl_with):
     site.page("/docs/", "home", ["ok", "copy-of-ok", "missing", "closed", "skipped", "moved", "app", "/blog"])
     for path in ("/docs/ok", "/docs/copy-of-ok"):
         site.page(path, "fine", title="\x1b]0;owned\x07")
-    site.redirect("/docs/moved", "/docs/ok")
+    site.redirect("/docs/moved", "/blog")
     site.serve("/docs/app", '<title>App</title><div id="root"></div><script src="app.js"></script>')
     crawl = crawl_with({"urlfilter.exclude": "skipped"})
     crawl.run(site.url("/docs/"))
@@ -26,7 +26,7 @@ def test_why_tells_each_urls_story(site, crawled):
         "/docs/missing": "404",
         "/docs/closed": "robots.txt",
         "/docs/skipped": "--exclude skipped",
-        "/docs/moved": f"leads to {site.url('/docs/ok')}",
+        "/docs/moved": f"leads to {site.url('/blog')} That URL was left out: out of scope",
         "/docs/app": "JavaScript",
         "/blog": "--scope",
         "/never": "has not come across it",
