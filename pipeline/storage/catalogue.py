@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.files import remove
-from cobnut.pipeline.storage.segment import NAME_FORMAT, Segment, Sequence, segments_in
+from cobnut.pipeline.storage.segment import NAME_FORMAT, Segment, Sequence, segment_names, segments_in
 from cobnut.pipeline.storage.store import Store
 
 _LEFTOVER = re.compile(r"\d{14}\.(partial|removed|partial\.removed)")
@@ -20,10 +20,10 @@ def segments_on_disk(store: Store) -> list[Segment]:
 def reconcile(store: Store, database: Database) -> None:
     """Forget segments that left the disk, and take on those that a killed process or a user has put there."""
     store.segments_folder.mkdir(exist_ok=True)
-    for path in sorted(store.segments_folder.iterdir(), reverse=True):
+    for path in store.segments_folder.glob("*.*"):
         if _LEFTOVER.fullmatch(path.name):
             remove(path)
-    on_disk = {segment.name for segment in segments_on_disk(store)}
+    on_disk = set(segment_names(store.segments_folder))
     listed = {row["name"] for row in database.rows("SELECT name FROM segments")}
     for name in sorted(on_disk - listed):
         register(database, store.segment(name))
@@ -52,7 +52,7 @@ def register(database: Database, segment: Segment) -> None:
 def new_segment(folder: Path, database: Database, now: datetime) -> Segment:
     """Named for `now` in UTC, or for the second after the newest segment, so that nobody has to sleep."""
     name = now.astimezone(UTC).strftime(NAME_FORMAT)
-    last = max([database.value("SELECT last_segment FROM state") or "", *(s.name for s in segments_in(folder)[-1:])])
+    last = max([database.value("SELECT last_segment FROM state") or "", *segment_names(folder)])
     if name <= last:
         name = (datetime.strptime(last, NAME_FORMAT).replace(tzinfo=UTC) + timedelta(seconds=1)).strftime(NAME_FORMAT)
     database.run("UPDATE state SET last_segment = $name", name=name)

@@ -1,5 +1,6 @@
 """One round's files. Each sequence is a folder of immutable Parquet parts, which has its name only once it is whole."""
 
+import os
 import re
 from dataclasses import dataclass
 from enum import StrEnum
@@ -59,7 +60,11 @@ class Segment:
             raise CobnutError(f"Segment {self.name} is not parsed yet. Parse it first.")
 
 
+def segment_names(folder: Path) -> list[str]:
+    """Oldest first. Every round asks several times, so this spares a Path for each of what may be thousands."""
+    names = sorted(filter(NAME.fullmatch, os.listdir(folder))) if folder.is_dir() else []  # noqa: PTH208
+    return [name for name in names if os.access(f"{folder}/{name}/{Sequence.FETCHLIST}", os.F_OK)]
+
+
 def segments_in(folder: Path) -> list[Segment]:
-    """Oldest first."""
-    found = (Segment(path) for path in sorted(folder.glob("*")) if NAME.fullmatch(path.name))
-    return [segment for segment in found if segment.has(Sequence.FETCHLIST)]
+    return [Segment(folder / name) for name in segment_names(folder)]
