@@ -19,6 +19,8 @@ from cobnut.pipeline.storage.parts import write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
+_SHORT_ROUNDS = 12  # The shortest round is this many times shorter than the longest.
+
 
 @dataclass(frozen=True)
 class FetchListReport:
@@ -75,6 +77,7 @@ def _select(database: Database, settings: Settings, now: datetime, segments: int
         top_n=limits.top_n,
         per_host=limits.per_host * segments if limits.per_host > 0 else None,
         round_seconds=limits.round_seconds,
+        min_round_seconds=limits.round_seconds / _SHORT_ROUNDS,
         delay=settings.fetch.delay,
     )
 

@@ -1,11 +1,13 @@
 SET VARIABLE due_by = $due_by::TIMESTAMPTZ;
 SET VARIABLE filtering = $filtering;
 
--- How many more URLs may be fetched for the first time. Sitemaps, and fetching a page again, are free.
+-- How many more URLs may be fetched for the first time. Sitemaps, fetching a page again, and URLs that robots.txt
+-- spared us from asking for, are free.
 SET VARIABLE budget = (
     SELECT if($max_pages < 0, NULL, greatest(0, $max_pages - count(*)))
     FROM pages
     WHERE $max_pages >= 0 AND kind = 'page' AND (fetched_at IS NOT NULL OR url IN (SELECT url FROM handed))
+        AND NOT (outcome IS NOT DISTINCT FROM 'fetch_gone' AND code IS NULL)
 );
 
 CREATE TEMP VIEW due AS

@@ -1,20 +1,30 @@
 -- One row for each URL to fetch this round, best first.
 WITH
-ready AS (
-    SELECT
-        url, score, is_new, coalesce(domain, host) AS counted_as,
-        -- A slow host gets few URLs, so that the round does not wait for it.
-        least($per_host::DOUBLE, greatest(1, $round_seconds / greatest(pace, if(host = '', 0, $delay), 1e-6))) AS cap
+ready AS NOT MATERIALIZED (
+    SELECT url, score, is_new, host
     FROM due
+    WHERE host NOT IN (SELECT host FROM hosts WHERE greatest(paused_until, given_up_until) > $now)
+        AND ($only::VARCHAR[] IS NULL OR url IN (SELECT unnest($only::VARCHAR[])))
+),
+paces AS (
+    SELECT host, urls, coalesce(domain, host) AS counted_as, greatest(pace, if(host = '', 0, $delay), 1e-6) AS seconds
+    FROM (SELECT host, count(*) AS urls FROM ready GROUP BY host)
     LEFT JOIN hosts USING (host)
     LEFT JOIN domains USING (host)
-    WHERE coalesce(greatest(paused_until, given_up_until) <= $now, true)
-        AND ($only::VARCHAR[] IS NULL OR url IN (SELECT unnest($only::VARCHAR[])))
+),
+-- A round lasts until the quickest host runs out of URLs, so that it does not wait long for its next level of links.
+caps AS (
+    SELECT
+        host, counted_as,
+        least($round_seconds, greatest($min_round_seconds, min(urls * seconds) OVER ())) AS round_seconds,
+        least($per_host::DOUBLE, greatest(1, round(round_seconds / seconds))) AS cap
+    FROM paces
 ),
 -- Hosts are capped before the overall limit, so one large site cannot fill the round.
 best AS (
     SELECT url, score, is_new, counted_as
     FROM ready
+    JOIN caps USING (host)
     QUALIFY row_number() OVER (PARTITION BY counted_as ORDER BY score DESC, url) <= cap
     ORDER BY score DESC, url
     LIMIT $top_n

@@ -54,6 +54,24 @@ def test_a_round_takes_what_a_hosts_delay_allows(crawl_with):
     assert len(fetch_list(generate(crawl.store, parts=2, now=NOW))[0]) == 4
 
 
+def test_a_round_is_short_while_some_host_has_little_to_fetch(crawl_with):
+    crawl = crawl_with({"fetcher.server.delay": 2})
+    crawl.inject(["http://small.test/", *(f"http://large.test/{n}" for n in range(100))])
+
+    sizes = [len(fetch_list(generate(crawl.store, parts=1, now=NOW))[0]) for _ in range(2)]
+
+    assert sizes == [1 + 5, 60]
+
+
+def test_urls_that_robots_txt_closes_do_not_use_up_the_page_budget(site, crawl_with):
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /a", content_type="text/plain")
+    site.page("/", "home", ["/a1", "/a2", "/b1", "/b2", "/b3"])
+
+    crawl_with({"crawl.max.pages": 3}).run(site.url())
+
+    assert site.requested_paths == ["/robots.txt", "/", "/b1", "/b2"]
+
+
 def test_hosts_of_one_domain_share_a_queue_and_a_part(crawl_with):
     crawl = crawl_with({"fetcher.queue.mode": "byDomain"})
     crawl.inject(["http://a.example.com/", "http://b.example.com/", "http://example.org/"])
