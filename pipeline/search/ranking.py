@@ -30,6 +30,8 @@ _SUMMARY_K = 4
 _STOP_WORD_IDF = 0.5  # So that SELECT INTO is a better name for "select into" than SELECT is.
 _LEAST_NAMED_SHARE = 0.4
 _MOST_WORDS_BESIDE_NAME = 2
+_INEXACT_SHARE = 0.8
+_TITLES_READ = 10
 _RESCORED = 50  # Proximity costs most, so it only reorders the best documents.
 _MAX_RUNS = 12
 
@@ -78,6 +80,7 @@ class Ranking:
             parts.append(ScorePart("matches the filters", base, ""))
         for label, shares in self._bonuses.items():
             if shares[document]:
+                label = label.format(link_score=self._snapshot.link_scores[document])
                 parts.append(ScorePart(label, base * float(shares[document]), f"{shares[document]:.1%} more"))
         return parts
 
@@ -90,7 +93,7 @@ class Ranking:
         for word in words:
             is_named |= self._site_word(word.word).is_name
         return {
-            "links to the page": LINK_WEIGHT * self._snapshot.popularity,
+            "links to the page (link score {link_score:.3g})": LINK_WEIGHT * self._snapshot.popularity,
             "the query names its site": SITE_WEIGHT * is_named[self._sites],
             "its site's main language": np.where(self._snapshot.is_translation, 0, LANGUAGE_WEIGHT),
         }
@@ -146,6 +149,11 @@ class Ranking:
                 # The cube leaves next to nothing for a page that is named by one word of a sentence.
                 worth = NAME_WEIGHT * (whole * share**3)[self._sites[named]] * _saturated(frequency[named])
                 scores[named] = np.maximum(scores[named], worth)
+        typed = {word.word for word in self.content if not self._site_word(word.word).is_name.any()}
+        named = np.flatnonzero(scores)
+        for document in named[np.argsort(-scores[named], kind="stable")[:_TITLES_READ]]:
+            if not typed <= self._snapshot.title_words(document):  # Stems do not tell "types" from "typing".
+                scores[document] *= _INEXACT_SHARE
         return _Part("the query names the page", scores)
 
     def _meaning(self, words: list[Sought]) -> Floats:

@@ -128,9 +128,8 @@ class Snapshot:
         sites, words = self.attribute("site"), defaultdict(list)
         order = np.lexsort([-self.link_scores, self._depths, sites.codes])
         for home in order[runs_of(sites.codes[order])[:-1]][sites.sizes >= _SIZEABLE_PAGES]:
-            piece, row = self.locate(home)
-            for word in self.analyzer.split(piece.value("title", row)):
-                words[self.analyzer.fold(word)].append(sites.codes[home])
+            for word in self.title_words(home):
+                words[word].append(sites.codes[home])
         return words
 
     @cached_property
@@ -151,6 +150,11 @@ class Snapshot:
         urls = self.attribute("url").values
         number = bisect_left(urls, url)
         return number if urls[number : number + 1] == [url] else None
+
+    def title_words(self, document: int) -> set[str]:
+        """Folded, but not stemmed."""
+        piece, row = self.locate(document)
+        return set(map(self.analyzer.fold, self.analyzer.split(piece.value("title", row))))
 
     def locate(self, document: int) -> tuple[Piece, int]:
         place = self.own.locate(document)

@@ -212,3 +212,9 @@ def test_spelling_and_suggestions_keep_accents(crawl):
     searcher = crawl(page("a", "Die Übersetzung", language="de"))
 
     assert [searcher.search("ubersezung").did_you_mean] == searcher.suggest("uber") == ["übersetzung"]
+
+
+def test_of_two_names_with_one_stem_the_typed_one_wins(crawl):
+    searcher = crawl(page("a1", "text", title="Types"), page("a2", "text", title="Typing"))
+
+    assert [names(searcher.search(word))[0] for word in ("types", "typing")] == ["a1", "a2"]

@@ -51,9 +51,10 @@ def test_an_engine_finds_what_a_scan_finds(engine, tmp_path_factory, pieces, phr
         assert set(reader.near("main", first, second, 3, np.arange(len(documents)))) == near
 
 
-def test_stock_whoosh_reads_the_same_postings_as_from_its_own_writer(tmp_path):
+def test_stock_whoosh_reads_the_same_postings_as_from_its_own_writer(tmp_path, monkeypatch):
     from whoosh import analysis, fields, index, query
 
+    monkeypatch.setattr("cobnut.plugins.indexing.whoosh_codec._SLICE_TOKENS", 5000)
     random = np.random.default_rng(1)
     terms = sorted([*TERMS, *(f"w{n}" for n in range(300))])
     sizes = [0, 1, 70_000, *random.integers(0, 20, 2500)]
