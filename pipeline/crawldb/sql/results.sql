@@ -14,12 +14,6 @@ WHERE p.fetched_at IS NULL OR p.fetched_at < f.fetched_at
     OR (NOT p.is_stored AND f.status = 'fetch_success' AND f.md5 = p.md5)
 QUALIFY row_number() OVER (PARTITION BY f.url ORDER BY f.fetched_at DESC) = 1;
 
--- A login or error page often quotes the path that was asked for, the time, or the request's id.
-CREATE TEMP MACRO is_notice(text) AS
-    strlen(text) < 1000 AND regexp_matches(text, '(?i)\b((sign|log) ?[io]n|password|maintenance|unavailable|error)\b');
-CREATE TEMP MACRO steady(text) AS
-    if(is_notice(text), regexp_replace(text, '\S*(\d\S*\d\S*\d|%2F)\S*', '', 'g'), text);
-
 CREATE TEMP TABLE parsed AS
 SELECT
     d.entry, d.sub_entry, d.url, r.url AS page_url, r.host, r.fetched_at, d.status, d.reason, d.md5, d.content_type,
@@ -38,8 +32,12 @@ JOIN (
         entry, sub_entry,
         strlen(main_text) AS main_length,
         strlen(text) < 500 AS is_thin,
-        is_notice(text) AS is_notice,
-        md5_number_lower(steady(replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), ''))) AS text_hash,
+        -- A login or error page often quotes the path that was asked for, the time, or the request's id.
+        if(strlen(text) < 1000, text, '') ~ '(?is).*\b((sign|log) ?[io]n|password|maintenance|unavailable|error)\b.*'
+            AS is_notice,
+        replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), '') AS pathless,
+        md5_number_lower(if(is_notice, regexp_replace(pathless, '\S*(\d\S*\d\S*\d|%2F)\S*', '', 'g'), pathless))
+            AS text_hash,
         md5_number_lower(regexp_replace(coalesce(nullif(main_text, ''), text)[:4000], '-?\b\d+\b', '', 'g')) AS gist_hash
     FROM parse_text
 ) t USING (entry, sub_entry);
