@@ -15,6 +15,7 @@ from cobnut.plugins.parsers.lenient_xml import Element, name_of, parse_xml
 MAX_MEGABYTES = 100  # Twice what the protocol allows.
 
 _KINDS = {"urlset": LinkKind.ENTRY, "sitemapindex": LinkKind.SITEMAP}
+_ROOTS = {*_KINDS, "rss", "rdf", "feed"}
 _URL_LINE = re.compile(r"(?im)^[ \t]*((?:https?|ftp)://\S+)[ \t\r]*$")
 
 
@@ -23,7 +24,7 @@ class SitemapParser:
 
     def parse(self, source: Source) -> Parsed:
         text = decode_text(_unpacked(source.stream), source.charset).strip()
-        if (root := parse_xml(text)) is not None:
+        if (root := parse_xml(text)) is not None and name_of(root).lower() in _ROOTS:
             return Parsed(links=_xml_links(root), noindex=True)
         if text.startswith("<"):
             raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")

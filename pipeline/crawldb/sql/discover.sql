@@ -12,6 +12,12 @@ JOIN results r USING (entry)
 LEFT JOIN shares s ON s.url = r.url
 GROUP BY ALL;
 
+-- What was taken for a sitemap, proved to be none, and is now linked as a page, starts afresh as one.
+DELETE FROM pages
+WHERE kind = 'sitemap' AND url IN (
+    SELECT url FROM versions WHERE status = 'failed' INTERSECT SELECT url FROM outlinks WHERE kind = 'page'
+);
+
 CREATE TEMP TABLE known AS
 SELECT t.*, t.depth < p.depth AND p.fetched_at IS NOT NULL AS is_nearer FROM targets t JOIN pages p USING (url);
 

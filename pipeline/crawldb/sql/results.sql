@@ -38,7 +38,10 @@ JOIN (
         replace(text, regexp_extract(url, '//[^/]*(/.+)', 1), '') AS pathless,
         md5_number_lower(if(is_notice, regexp_replace(pathless, '\S*(\d\S*\d\S*\d|%2F)\S*', '', 'g'), pathless))
             AS text_hash,
-        md5_number_lower(regexp_replace(coalesce(nullif(main_text, ''), text)[:4000], '-?\b\d+\b', '', 'g')) AS gist_hash
+        coalesce(nullif(main_text, ''), text) AS body,
+        -- Only the start is read, so the length must tell apart real pages that open with the same long menu.
+        md5_number_lower(regexp_replace(body[:4000], '-?\b\d+\b', '', 'g') || greatest(strlen(body), 4000) // 64)
+            AS gist_hash
     FROM parse_text
 ) t USING (entry, sub_entry);
 

@@ -238,3 +238,14 @@ def test_a_nofollow_link_stays_unfollowed_when_the_rules_change(site, crawl_with
 
     assert "nofollow" in refused(crawl_with())["/logout"]
     assert "/logout" not in site.requested_paths
+
+
+def test_a_page_that_a_missing_sitemap_redirects_to_is_still_indexed(site, crawl):
+    site.serve("/robots.txt", f"Sitemap: {site.url('/sitemap.xml')}", content_type="text/plain")
+    site.redirect("/sitemap.xml", "/welcome", 302)
+    for path, link in (("/", "/a"), ("/a", "/b"), ("/b", "/welcome"), ("/welcome", "/")):
+        site.page(path, f"text of {path}", [link])
+
+    crawl.run(site.url())
+
+    assert "/welcome" in found(crawl, "text")

@@ -123,3 +123,10 @@ def test_an_endless_chain_of_redirects_ends(site, crawl_with):
 
     assert len(site.requests) == 4
     assert "trap" in trouble(crawl)
+
+
+def test_pages_that_open_with_the_same_long_menu_are_no_trap(site, crawl_with):
+    for n in range(6):
+        site.page(f"/{n}.html", "menu " * 900 + f"{word(n)} " * 40 * n, [f"/{min(n + 1, 5)}.html"])
+
+    assert crawl_with(SHORT).run(site.url("/0.html")).documents == 6
