@@ -38,6 +38,7 @@ _SEED = pa.schema(
 class StagedSeeds:
     folder: Path
     count: int
+    skipped: int
 
     def urls(self) -> list[str]:
         return list(pq.read_table(self.folder, columns=["url"])["url"].to_pylist())
@@ -59,18 +60,25 @@ class _Tally:
 
 
 @contextmanager
-def staged_seeds(settings: Settings, typed: Iterable[str | Path], listed: Path | None = None) -> Iterator[StagedSeeds]:
+def staged_seeds(
+    settings: Settings, typed: Iterable[str | Path], listed: Path | None = None, *, may_be_empty: bool = False
+) -> Iterator[StagedSeeds]:
     """`listed` is a seed file or a folder of them. Its other lines, such as a title, are reported and skipped."""
     with TemporaryDirectory(prefix="cobnut-seeds-") as name:
         folder = Path(name)
         count = _write(folder / "typed.parquet", list(map(SeedReader(settings).typed, typed)))
-        yield StagedSeeds(folder, count + (_stage_files(settings, listed.expanduser(), folder) if listed else 0))
+        tally = _stage_files(settings, listed.expanduser(), folder) if listed else _Tally()
+        if listed and not (tally.found or may_be_empty):
+            raise CobnutError(f"There are no seeds in {listed}. Write one URL on each line.")
+        yield StagedSeeds(folder, count + tally.found, tally.skipped)
 
 
-def _stage_files(settings: Settings, path: Path, folder: Path) -> int:
+def _stage_files(settings: Settings, path: Path, folder: Path) -> _Tally:
     if not path.exists():
         raise CobnutError(f"There is no seed file or folder {path}.")
     files = sorted(file for file in path.glob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+    if not files:
+        raise CobnutError(f"There are no seeds in {path}: the folder holds no file.")
     slices = list(enumerate(each for file in files for each in _slices(file)))
     stage = partial(_stage_slice, settings, folder)
     with closing(LocalExecutor(settings.runtime.workers)) as executor:
@@ -80,9 +88,7 @@ def _stage_files(settings: Settings, path: Path, folder: Path) -> int:
         log.warning("%s", warning)
     if (skipped := sum(tally.skipped for tally in tallies)) > _MAX_WARNINGS:
         log.warning("Skipped %d lines in all.", skipped)
-    if not (found := sum(tally.found for tally in tallies)):
-        raise CobnutError(f"There are no seeds in {path}. Write one URL on each line.")
-    return found
+    return _Tally(sum(tally.found for tally in tallies), skipped)
 
 
 def _slices(file: Path) -> Iterator[_Slice]:

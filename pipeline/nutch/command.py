@@ -73,7 +73,9 @@ def setting(*names: str, sets: str, to: object = None, help: str, **details: Any
         if value is not None and value is not False:
             context.meta.setdefault(_SETTINGS, {})[sets] = value if to is None else to
 
-    return click.option(*names, is_flag=to is not None, expose_value=False, callback=note, help=help, **details)
+    return click.option(
+        *names, is_flag=_flag_if(to is not None), expose_value=False, callback=note, help=help, **details
+    )
 
 
 def policy_options(command: Command) -> Command:
@@ -95,7 +97,13 @@ def needless(name: str, why: str, *, takes_value: bool = False) -> Callable[[Com
         if value:
             log.info("%s has no effect: %s.", name, why)
 
-    return click.option(name, is_flag=not takes_value, expose_value=False, callback=ignore, help=f"No effect: {why}.")
+    is_flag = _flag_if(not takes_value)
+    return click.option(name, is_flag=is_flag, expose_value=False, callback=ignore, help=f"No effect: {why}.")
+
+
+def _flag_if(condition: bool) -> bool | None:
+    """Given False, click makes the value optional, so that `-topN $UNSET` would mean no limit."""
+    return condition or None
 
 
 def segments_options(command: Command) -> Command:

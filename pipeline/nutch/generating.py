@@ -1,5 +1,6 @@
 """`generate` and `freegen`."""
 
+import logging
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,8 +13,11 @@ from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.nutch.command import needless, nutch_command, revision_options, setting
 from cobnut.pipeline.nutch.conditions import urls_where
 from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.nutch.updating import awaiting_updatedb
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
+
+log = logging.getLogger(__name__)
 
 NOTHING_DUE = 1
 # A script sizes its own rounds.
@@ -44,11 +48,12 @@ def generate(
     condition: str | None,
 ) -> None:
     """Write fetch lists of the URLs that are due, best first. Exits with 1 if none is."""
-    place, now = place.with_defaults(_UNLIMITED), datetime.now(UTC)
-    store = place.crawl_of_segments(segments_dir, place.crawldb(crawldb))
+    store = place.with_defaults(place.crawl_of_segments(segments_dir, place.crawldb(crawldb)), _UNLIMITED)
     only = urls_where(store, condition) if condition else None
+    now = datetime.now(UTC)
     due_by = now + timedelta(days=adddays)
-    _report(generate_segments(store, parts=parts or _workers(store), now=now, due_by=due_by, most=most, only=only))
+    segments = generate_segments(store, parts=parts or _workers(store), now=now, due_by=due_by, most=most, only=only)
+    _report(store, segments)
 
 
 @nutch_command()
@@ -60,14 +65,13 @@ def freegen(
     place: Place, seeds: Path, segments_dir: str | None, parts: int | None, filter: bool, normalize: bool
 ) -> None:
     """Write a fetch list of the URLs in a file or folder, due or not. They join the crawldb as seeds."""
-    store = place.with_defaults({**_UNLIMITED, "crawl.generate.filter": filter}).crawl_of_segments(
-        segments_dir, create=True
-    )
+    place = place.changed({**_UNLIMITED, "generate.max.count": -1, "crawl.generate.filter": filter})
+    store = place.crawl_of_segments(segments_dir, create=True)
     as_asked = store.settings.changed({"urlfilter.enabled": filter, "urlnormalizer.enabled": normalize})
     now = datetime.now(UTC)
     with staged_seeds(as_asked, [], seeds) as given, store.exclusive():
         inject(store, given, now=now, known="refetch")
-        _report(generate_segments(store, parts=parts or _workers(store), now=now, only=given.urls()))
+        _report(store, generate_segments(store, parts=parts or _workers(store), now=now, only=given.urls()))
 
 
 def _workers(store: Store) -> int:
@@ -75,10 +79,12 @@ def _workers(store: Store) -> int:
         return executor.workers
 
 
-def _report(segments: list[Segment]) -> None:
+def _report(store: Store, segments: list[Segment]) -> None:
     for segment in segments:
         click.echo(f"Generator: {describe_fetch_list(segment).urls} records selected for fetching")
         click.echo(f"Generator: segment: {segment.path}")
     if not segments:
+        if waiting := [segment.name for segment in awaiting_updatedb(store)]:
+            log.warning("The URLs of these segments are held back until updatedb: %s.", ", ".join(waiting))
         click.echo("Generator: 0 records selected for fetching, exiting ...")
         raise click.exceptions.Exit(NOTHING_DUE)

@@ -11,7 +11,7 @@ import click
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
-from cobnut.pipeline.settings.file import read_settings
+from cobnut.pipeline.settings.file import read_configuration, read_settings
 from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
 from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, SETTINGS_FILE, Store
 
@@ -34,8 +34,11 @@ class Place:
     def changed(self, settings: Mapping[str, object]) -> Self:
         return replace(self, overrides={**self.overrides, **settings})
 
-    def with_defaults(self, settings: Mapping[str, object]) -> Self:
-        return replace(self, overrides={**settings, **self.overrides})
+    def with_defaults(self, store: Store, defaults: Mapping[str, object]) -> Store:
+        """The crawl with other defaults, which yield to nutch-site.xml, cobnut.toml and the command line."""
+        given = read_configuration(store.root / SETTINGS_FILE, self.overrides).origins
+        unset = {name: value for name, value in defaults.items() if name not in given}
+        return replace(store, settings=store.settings.changed(unset))
 
     def settings(self) -> Settings:
         """Those in force in `directory`, which need not hold a crawl."""

@@ -33,13 +33,14 @@ def inject(place: Place, paths: tuple[str, ...], overwrite: bool, update: bool, 
     if len(crawldb) > 1:
         raise click.UsageError("Give a crawldb, and one seed file or folder.")
     store, now = place.crawldb(crawldb[0] if crawldb else None, create=True), datetime.now(UTC)
-    with staged_seeds(store.settings, [], Path(seeds)) as given, store.exclusive():
+    with staged_seeds(store.settings, [], Path(seeds), may_be_empty=True) as given, store.exclusive():
         if _CONF in place.overrides:  # So that later commands, and Dagster's runs, follow the same rules.
             save_settings(store.root / SETTINGS_FILE, {_CONF: place.overrides[_CONF]})
         report = stage.inject(store, given, now=now, known="overwrite" if overwrite else "update" if update else "keep")
         revise(store, normalize=revise_all, filter=revise_all, now=now)
         if not store.settings.urls.filtering:
             doubt_admissions(store)
+    click.echo(f"Injector: Total urls rejected by filters: {given.skipped}")
     click.echo(f"Injector: Total urls injected after normalization and filtering: {report.seeds}")
     click.echo(f"Injector: Total urls injected but already in CrawlDb: {report.seeds - report.new}")
     click.echo(f"Injector: Total new urls injected: {report.new}")

@@ -20,6 +20,7 @@ from cobnut.pipeline.nutch.command import (
     setting,
 )
 from cobnut.pipeline.nutch.place import Place
+from cobnut.pipeline.storage.catalogue import segments_on_disk
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 
@@ -40,7 +41,7 @@ def updatedb(
     """Merge the results and links of parsed segments into the crawldb."""
     store, segments = place.crawldb_and_segments(paths, folders, every)
     with store.exclusive():
-        for segment in fetched(segments):
+        for segment in fetched(segments, even_if_alone=True):
             echo_report("CrawlDb update", segment, updatedb_stage.updatedb(store, segment, now=datetime.now(UTC)))
         revise(store, normalize=normalize, filter=filter, now=datetime.now(UTC))
 
@@ -63,7 +64,12 @@ def invertlinks(place: Place, linkdb: Path, named: tuple[str, ...], folders: tup
 @setting("-compareOrder", sets="dedup.compare.order", metavar="LIST", help="What decides which is kept.")
 def dedup(place: Place, crawldb: str | None) -> None:
     """Mark pages that repeat another, so that the index leaves them out."""
-    report = dedup_stage.dedup(place.crawldb(crawldb))
+    store = place.crawldb(crawldb)
+    with store.exclusive():
+        for segment in awaiting_updatedb(store):
+            if segment.is_parsed:  # After mergedb, the documents of another crawl are in its segments alone.
+                updatedb_stage.updatedb(store, segment, now=datetime.now(UTC))
+        report = dedup_stage.dedup(store)
     click.echo(f"Deduplication: {report.duplicates} documents marked as duplicates")
 
 
@@ -74,10 +80,16 @@ def record_links(store: Store, segments: list[Segment], stand_in: Path) -> None:
     stand_in.mkdir(exist_ok=True)  # Scripts test for it, and move it.
 
 
-def fetched(segments: list[Segment]) -> Iterator[Segment]:
-    """Segments that are only generated are passed over, as in Nutch, unless there is no other."""
+def awaiting_updatedb(store: Store) -> list[Segment]:
+    with store.reading() as database:
+        applied = {row["name"] for row in database.rows("SELECT name FROM segments WHERE is_updated")}
+    return [segment for segment in segments_on_disk(store) if segment.name not in applied]
+
+
+def fetched(segments: list[Segment], *, even_if_alone: bool = False) -> Iterator[Segment]:
+    """Segments that are only generated are passed over, as in Nutch. A lone one is left for its stage to refuse."""
     for segment in segments:
-        if segment.is_fetched or len(segments) == 1:
+        if segment.is_fetched or (len(segments) == 1 and not even_if_alone):
             yield segment
         else:
             log.warning("Skipped segment %s, which is not fetched yet.", segment.name)

@@ -95,6 +95,43 @@ def test_topn_is_the_total_and_the_cap_is_for_each_segment(flags, expected):
     assert [Counter(row["host"][0] for row in rows(segment, Sequence.FETCHLIST)) for segment in segments] == expected
 
 
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("crawl/cobnut.toml", "generate.top.n = 2"),
+        (
+            "nutch-site.xml",
+            "<configuration><property><name>generate.top.n</name><value>2</value></property></configuration>",
+        ),
+    ],
+)
+def test_a_saved_limit_holds_for_generate_but_not_for_freegen(file, text):
+    inject(*(f"http://a.test/{n}" for n in range(5)))
+    Path(file).write_text(text)
+
+    assert " 2 records" in nutch("generate", "crawl/crawldb", "crawl/segments", "--conf", ".")
+    assert " 3 records" in nutch("freegen", "urls", "crawl/segments", "--conf", ".", "-Dgenerate.max.count=1")
+
+
+def test_rejected_seeds_are_only_counted():
+    output = inject("http://a.test/private", "a.test", flags=["-Durlfilter.exclude=private"])
+
+    assert "rejected by filters: 2" in output
+    assert "new urls injected: 0" in output
+    Path("urls/seed.txt").unlink()
+    nutch("inject", "crawl/crawldb", "urls", status=255)
+
+
+def test_an_unfetched_segment_is_skipped_and_holds_its_urls(caplog):
+    inject("http://a.test/")
+    nutch("generate", "crawl/crawldb", "crawl/segments")
+
+    nutch("updatedb", "crawl/crawldb", newest().path)
+    nutch("generate", "crawl/crawldb", "crawl/segments", status=1)
+
+    assert f"held back until updatedb: {newest().name}" in caplog.text
+
+
 def test_partitioning_by_address_resolves_only_the_selected_hosts(monkeypatch):
     asked = []
     addresses = {"a.test": "127.0.0.1", "b.test": "127.0.0.1", "c.test": "127.0.0.2"}
@@ -122,6 +159,7 @@ def test_exit_codes(site, crawl):
     nutch("generate", "crawl/crawldb", "crawl/segments", status=1)
     nutch("generate", "nowhere/crawldb", "nowhere/segments", status=255)
     nutch("generate", "crawl/crawldb", "crawl/segments", "-topN", "many", status=255)
+    nutch("generate", "crawl/crawldb", "crawl/segments", "-topN", status=255)
     nutch("generate", "crawl/crawldb", "elsewhere", status=255)
     assert "already fetched" in nutch("fetch", segment.path, status=255)
     assert "not parsed" in nutch("updatedb", "crawl/crawldb", segment.path, status=255)
@@ -259,6 +297,17 @@ def test_merged_segments_and_crawldb_take_over_when_a_script_moves_them_in(site,
 
     assert len(segments_in(Path("crawl/segments"))) == 2
     assert (len(crawl.sql("FROM documents")), len(found(crawl, "original"))) == (3, 2)
+
+
+def test_dedup_finds_the_copies_in_two_merged_crawls(sites, crawl_with):
+    for name in ("one", "two"):
+        (site := sites()).page("/", "twice", title="same")
+        crawl_with(folder=name).run(site.url())
+
+    nutch("mergedb", "all/crawldb", "one/crawldb", "two/crawldb")
+    nutch("mergesegs", "all/segments", "-dir", "one/segments", "-dir", "two/segments")
+
+    assert ": 1 documents" in nutch("dedup", "all/crawldb")
 
 
 def test_two_crawls_merge_into_a_third(sites, crawl_with):
