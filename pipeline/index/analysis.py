@@ -26,13 +26,13 @@ def analyze(
     """The tokens of each field, given its value in each document, and their vocabulary in order of term."""
     texts = [_joined(value) for values in fields.values() for value in values]
     written, ids, bounds = _split(analyzer, texts)
+    pa.default_memory_pool().release_unused()  # NumPy cannot reuse what Arrow keeps.
 
     # A form is a written word in one language.
     tongues = pa.array(languages, pa.string()).dictionary_encode()
     ids += np.repeat(np.tile(integers(tongues.indices), len(fields)) * len(written), np.diff(bounds))
     forms = pa.array(ids).dictionary_encode()
     del ids
-    pa.default_memory_pool().release_unused()
     vocabulary = _vocabulary(analyzer, written, tongues.dictionary.to_pylist(), integers(forms.dictionary))
     vocabulary = vocabulary.append_column("count", pa.array(np.bincount(forms.indices.to_numpy())))
 

@@ -102,7 +102,9 @@ class Searcher:
         with self._index.snapshot() as snapshot, suppress(QueryError):
             lookup = _lookup(snapshot)
             for query in completions(snapshot, _well_formed(typed)):
-                if len(totals) < limit and (total := int(self._matcher(lookup, query).matching("all").sum())):
+                if len(totals) >= limit:
+                    break
+                if total := int(self._matcher(lookup, query).matching("all").sum()):
                     totals[query] = total
         return sorted(totals, key=lambda query: -totals[query])
 

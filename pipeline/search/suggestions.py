@@ -1,6 +1,7 @@
 """Words that the user may have meant, or may be about to type."""
 
 import re
+from collections.abc import Iterator
 
 from cobnut.pipeline.search.lexicon import usual_edits
 from cobnut.pipeline.search.lookup import Lookup
@@ -23,20 +24,20 @@ def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
     return result if result != query else None
 
 
-def completions(snapshot: Snapshot, typed: str) -> list[str]:
+def completions(snapshot: Snapshot, typed: str) -> Iterator[str]:
     """The text with each likely end to its last word, the commonest first."""
     analyzer = snapshot.analyzer
     typed_words = list(spans(analyzer, typed))
     if not typed_words or typed_words[-1][2] != len(typed):
-        return []
+        return
     last, start, _ = typed_words[-1]
     words = snapshot.lexicon.starting_with(analyzer.fold(last), _COMPLETIONS_TRIED)
     by_stem: dict[str, str] = {}  # Words with one stem find the same pages.
     for word, stem in zip(words, analyzer.stem(words, snapshot.language), strict=True):
         by_stem.setdefault(stem, word)
-    return [
-        typed[:start] + snapshot.forms.spelling(word) for word in by_stem.values() if not analyzer.is_stop_word(word)
-    ]
+    for word in by_stem.values():
+        if not analyzer.is_stop_word(word):
+            yield typed[:start] + snapshot.forms.spelling(word)
 
 
 def _nearest(lookup: Lookup, word: Sought) -> str | None:
