@@ -39,7 +39,7 @@ facts AS (
         p.is_interval_fixed,
         epoch(r.fetched_at) - epoch(new_modified_at) AS unchanged_for
     FROM results r
-    JOIN pages p USING (url)
+    JOIN pages p USING (url, kind)  -- Not one that discover.sql has just started afresh.
     LEFT JOIN outlink_counts c USING (entry)
     LEFT JOIN current_versions shown ON shown.url = r.url
     LEFT JOIN versions newest ON newest.url = r.url AND newest.held_since IS NULL
