@@ -68,8 +68,11 @@ def staged_seeds(
         folder = Path(name)
         count = _write(folder / "typed.parquet", list(map(SeedReader(settings).typed, typed)))
         tally = _stage_files(settings, listed.expanduser(), folder) if listed else _Tally()
-        if listed and not (tally.found or may_be_empty):
-            raise CobnutError(f"There are no seeds in {listed}. Write one URL on each line.")
+        if listed and not tally.found:
+            fault = f"There are no seeds in {listed}. Write one URL on each line."
+            if not may_be_empty:
+                raise CobnutError(fault)
+            log.warning("%s", fault)
         yield StagedSeeds(folder, count + tally.found, tally.skipped)
 
 

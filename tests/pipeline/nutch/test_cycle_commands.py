@@ -113,11 +113,12 @@ def test_a_saved_limit_holds_for_generate_but_not_for_freegen(file, text):
     assert " 3 records" in nutch("freegen", "urls", "crawl/segments", "--conf", ".", "-Dgenerate.max.count=1")
 
 
-def test_rejected_seeds_are_only_counted():
+def test_rejected_seeds_are_only_counted(caplog):
     output = inject("http://a.test/private", "a.test", flags=["-Durlfilter.exclude=private"])
 
     assert "rejected by filters: 2" in output
     assert "new urls injected: 0" in output
+    assert "no seeds" in caplog.text
     Path("urls/seed.txt").unlink()
     nutch("inject", "crawl/crawldb", "urls", status=255)
 
