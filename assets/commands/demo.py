@@ -75,7 +75,7 @@ class _QuietHandler(SimpleHTTPRequestHandler):
 
 @contextmanager
 def _sample_site() -> Iterator[str]:
-    handler = partial(_QuietHandler, directory=str(files("cobnut.data") / "site"))
+    handler = partial(_QuietHandler, directory=str(files("cobnut.sample_site")))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

@@ -14,6 +14,7 @@ from cobnut.assets.instance import open_instance
 from cobnut.assets.jobs import SegmentRunner
 from cobnut.assets.partitions import sync_partitions
 from cobnut.assets.runs import close_abandoned_runs, crawl_tags
+from cobnut.pipeline import cycle
 from cobnut.pipeline.cli.progress import Progress
 from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.crawldb.inject import inject
@@ -63,6 +64,7 @@ def run_crawl(
         crawl = stack.enter_context(Crawl(directory, {**saved, **this_run}, on_counts=progress.add))
         store = crawl.store
         stack.enter_context(store.exclusive())
+        crawl.executor.warm_up(cycle.__name__)  # On the cores that are idle while Dagster starts.
         stack.enter_context(progress.shown())
         instance = stack.enter_context(open_instance(store))
         save_settings(store.root / SETTINGS_FILE, saved)

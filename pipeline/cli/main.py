@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 import click
 
 from cobnut.pipeline.errors import explained
+from cobnut.pipeline.execution.garbage import collect_seldom
 from cobnut.pipeline.terminal import printable
 
 # The commands that drive Dagster live with the rest of Dagster's face, in `assets`.
@@ -93,6 +94,7 @@ class _StandardError(logging.Handler):
 
 
 def main() -> None:
+    collect_seldom()
     log = logging.getLogger("cobnut")
     log.addHandler(_StandardError())
     log.setLevel(logging.INFO)

@@ -40,6 +40,9 @@ class DaskExecutor:
             time.sleep(0.2)
         return int(threads)
 
+    def warm_up(self, module: str) -> None:
+        """A cluster's workers are running already."""
+
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
         # A closure hides the part from Dask, which would take it apart in search of futures.
         futures = [self._client.submit(_call(function, part, self._topic), pure=False) for part in parts]

@@ -25,6 +25,9 @@ class Executor(Protocol):
     @property
     def workers(self) -> int: ...
 
+    def warm_up(self, module: str) -> None:
+        """Have the workers start and import `module`, without waiting for them."""
+
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
         """Results in order of completion. The function must be importable, and safe to run again on the same part."""
 

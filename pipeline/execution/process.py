@@ -23,11 +23,12 @@ class WorkerDiedError(Exception):
 
 
 class WorkerProcess:
-    def __init__(self) -> None:
+    def __init__(self, *modules: str) -> None:
+        """It imports `modules` at once, while the parent gets on with other things."""
         self.connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "cobnut.pipeline.execution.worker", str(theirs.fileno())],
+                [sys.executable, "-P", "-m", "cobnut.pipeline.execution.worker", str(theirs.fileno()), *modules],
                 stdin=subprocess.PIPE,  # The child watches it: a byte asks it to stop, and its end means that we died.
                 stdout=subprocess.DEVNULL,
                 bufsize=0,

@@ -1,5 +1,6 @@
 """The program that a WorkerProcess runs."""
 
+import importlib
 import os
 import pickle
 import select
@@ -10,6 +11,7 @@ from collections import Counter
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from cobnut.pipeline.execution.garbage import collect_seldom
 from cobnut.pipeline.execution.messages import Counts, Failed, Returned
 
 _REPORT_SECONDS = 0.2
@@ -73,6 +75,9 @@ def _serve(connection: Connection) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
+    for module in sys.argv[2:]:
+        importlib.import_module(module)
     with suppress(EOFError, ConnectionError):
         _serve(Connection(int(sys.argv[1])))
     os._exit(0)

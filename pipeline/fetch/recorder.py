@@ -69,5 +69,6 @@ def _content(entry: Entry, response: Response, body: Download) -> Row:
         "kind": entry.kind,
         "content_type": response.content_type,
         "metadata": list(response.metadata.items()),
+        "md5": body.md5,
         "body": body.content,
     }

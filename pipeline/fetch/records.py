@@ -59,6 +59,7 @@ CONTENT = pa.schema(
         ("kind", pa.string()),
         ("content_type", pa.string()),  # As the server gave it, with any charset. A folder's listing is text/uri-list.
         ("metadata", pa.map_(pa.string(), pa.string())),  # Response headers in lower case, less any that hold secrets.
+        ("md5", pa.string()),
         ("body", pa.large_binary()),  # Decompressed. Null if it is large, and then `blob` is set.
         ("blob", pa.string()),  # The name of a file beside the part that holds the body.
     ]

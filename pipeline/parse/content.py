@@ -1,13 +1,11 @@
 """Reads what fetch stored."""
 
-import hashlib
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from email.message import Message
-from functools import partial
-from io import BufferedIOBase, BytesIO
+from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 from urllib.parse import unquote
 
 import pyarrow.parquet as pq
@@ -30,6 +28,7 @@ class Content:
     kind: str
     content_type: str | None
     metadata: dict[str, str]
+    md5: str
     body: bytes | Path
 
     def open(self) -> BinaryIO:
@@ -42,13 +41,6 @@ class Content:
         return Source(
             self.url, name, content_type, split_header(self.content_type)[1], self.metadata, self.size, stream
         )
-
-    @property
-    def md5(self) -> str:
-        with self.open() as stream:
-            return hashlib.file_digest(
-                cast(BufferedIOBase, stream), partial(hashlib.md5, usedforsecurity=False)
-            ).hexdigest()
 
     @property
     def size(self) -> int:
@@ -94,5 +86,6 @@ def _content(row: dict[str, Any], part: Path) -> Content:
         kind=row["kind"],
         content_type=row["content_type"],
         metadata=dict(row["metadata"] or ()),
+        md5=row["md5"],
         body=part.with_name(row["blob"]) if row["blob"] else row["body"] or b"",
     )

@@ -1,8 +1,10 @@
 """Typed settings, grouped by subject. Users know each by a dotted name: Nutch's, where Nutch has one."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, fields, replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, Self
 
 from cobnut.pipeline.errors import CobnutError
@@ -15,7 +17,7 @@ from cobnut.pipeline.settings.search import SearchSettings
 from cobnut.pipeline.settings.urls import UrlSettings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Settings:
     """Immutable and hashable, so a worker can cache what it builds from them."""
 
@@ -26,6 +28,17 @@ class Settings:
     search: SearchSettings = SearchSettings()
     runtime: RuntimeSettings = RuntimeSettings()
     nutch: NutchSettings = NutchSettings()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Settings) and self._digest == other._digest
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
+
+    @cached_property
+    def _digest(self) -> bytes:
+        """Those caches are asked for every page, and comparing a hundred fields each time would show."""
+        return hashlib.sha256(repr(self).encode(errors="surrogatepass")).digest()
 
     def changed(self, values: Mapping[str, object]) -> Self:
         """A copy with the named settings changed. Raises CobnutError for an unknown name or a bad value."""

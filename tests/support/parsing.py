@@ -1,5 +1,6 @@
 """Runs the parse stage on content that a test gives it, with no fetching."""
 
+import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -36,6 +37,7 @@ def fetched_segment(store, files, *, parts=1, unfetched=()):
         body = file.body.encode() if isinstance(file.body, str) else file.body
         row = {"entry": entry, "url": file.url, "base_url": file.url, "kind": file.kind}
         row |= {"content_type": file.content_type, "metadata": file.headers, "body": body}
+        row["md5"] = hashlib.md5(body).hexdigest()
         if len(body) > 2**20:
             (segment.folder(Sequence.CONTENT) / f"{entry}.blob").write_bytes(body)
             row |= {"body": None, "blob": f"{entry}.blob"}

@@ -1,1 +1,0 @@
-"""Files that ship with Cobnut: the sample site."""

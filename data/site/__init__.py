@@ -1,0 +1,1 @@
+"""The sample site that `cobnut demo` serves."""
