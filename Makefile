@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/cobnut demo --no-serve
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses 3
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

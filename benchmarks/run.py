@@ -7,9 +7,10 @@ import click
 from broad import broad
 from crawldb import crawldb
 from rounds import rounds
+from scale import fetch_list, pages
 from sites import documentation, news
 
-SUITES = ("documentation", "news", "broad", "rounds", "crawldb")
+SUITES = ("documentation", "news", "broad", "rounds", "crawldb", "pages", "fetchlist")
 
 
 @click.command()
@@ -26,6 +27,8 @@ def main(suites: tuple[str, ...], cache: Path, articles: Path | None, millions: 
         ),
         "broad": broad,
         "rounds": rounds,
+        "pages": pages,
+        "fetchlist": fetch_list,
         "crawldb": lambda work: crawldb(work, millions),
     }
     click.echo("| Work | Figure | Comparison |\n| --- | --- | --- |")

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from cobnut.pipeline.parse.records import PARSED
-from cobnut.pipeline.storage.parts import row_groups
+from cobnut.pipeline.storage.parts import read_ahead, row_groups
 
 GROUP_BYTES = 4 * 2**20  # A row group is the least that the indexer can read.
-RUN_BYTES = 64 * 2**20  # As much as is sorted in memory.
+RUN_BYTES = 32 * 2**20  # As much as is sorted in memory.
 
 _ORDER = [("entry", "ascending"), ("sub_entry", "ascending")]
 
@@ -36,18 +36,21 @@ def sorted_groups(parts: list[Path], spill_in: Path, run_bytes: int = RUN_BYTES)
     runs = _runs(parts, run_bytes)
     with TemporaryDirectory(dir=spill_in) as spill:
         start = 0
-        for group in row_groups(parts):
+        for group in read_ahead(row_groups(parts)):
             group_runs = runs[start : start + len(group)]
             start += len(group)
             for run in np.unique(group_runs):
                 with Path(spill, str(run)).open("ab") as file:
                     file.writelines(batch.serialize() for batch in group.filter(group_runs == run).to_batches())
-        for run in np.unique(runs):
-            with pa.OSFile(str(Path(spill, str(run)))) as file:
-                batches = [pa.ipc.read_record_batch(each, PARSED) for each in pa.ipc.MessageReader.open_stream(file)]
-            table = pa.Table.from_batches(batches).sort_by(_ORDER)
+        for table in read_ahead(_sorted_run(Path(spill, str(run))) for run in np.unique(runs)):
             starts = np.unique(_portions(table["weight"].to_numpy(), GROUP_BYTES), return_index=True)[1]
             yield from (table[first:end] for first, end in pairwise([*starts, len(table)]))
+
+
+def _sorted_run(path: Path) -> pa.Table:
+    with pa.OSFile(str(path)) as file:
+        batches = [pa.ipc.read_record_batch(each, PARSED) for each in pa.ipc.MessageReader.open_stream(file)]
+    return pa.Table.from_batches(batches).sort_by(_ORDER)
 
 
 def _runs(parts: list[Path], run_bytes: int) -> npt.NDArray[np.int64]:

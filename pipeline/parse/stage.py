@@ -16,7 +16,7 @@ from cobnut.pipeline.parse.records import FETCHER, PARSE_DATA, PARSE_TEXT, Parse
 from cobnut.pipeline.parse.sandbox import Job
 from cobnut.pipeline.parse.task import parse_part
 from cobnut.pipeline.storage.files import aside, publish, remove, written_aside
-from cobnut.pipeline.storage.parts import row_groups, write_part
+from cobnut.pipeline.storage.parts import read_ahead, row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
@@ -116,7 +116,7 @@ def _note_known_members(store: Store, segment: Segment, path: Path) -> None:
 def _write_columns(segment: Segment, sequence: Sequence, schema: pa.Schema) -> None:
     with written_aside(segment.folder(sequence)) as draft:
         draft.mkdir()
-        write_part(draft / _PART, schema, row_groups(segment.parts(Sequence.PARSER_SORTED), schema.names))
+        write_part(draft / _PART, schema, read_ahead(row_groups(segment.parts(Sequence.PARSER_SORTED), schema.names)))
 
 
 def _write_fetcher(segment: Segment) -> None:

@@ -1,6 +1,7 @@
 """Writes and reads the Parquet parts of a sequence."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -28,3 +29,12 @@ def row_groups(parts: Iterable[Path], columns: list[str] | None = None) -> Itera
         with pq.ParquetFile(part) as file:
             for number in range(file.num_row_groups):
                 yield file.read_row_group(number, columns)
+
+
+def read_ahead(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    """Makes the next table on another core while the caller writes this one. Arrow lets go of the GIL for both."""
+    with ThreadPoolExecutor(1) as thread:
+        upcoming = thread.submit(next, tables, None)
+        while (table := upcoming.result()) is not None:
+            upcoming = thread.submit(next, tables, None)
+            yield table

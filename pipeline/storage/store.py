@@ -46,6 +46,8 @@ class Store:
     ) -> Self:
         """The crawl in `root`, under its Nutch conf folder, its cobnut.toml and then `overrides`."""
         root = Path(root).expanduser().resolve()
+        if "?" in str(root):  # DuckDB takes the rest for a URL's query, and puts its log in the wrong place.
+            raise CobnutError(f"A crawl's path cannot have a question mark in it, and {root} does.")
         configuration = read_configuration(root / SETTINGS_FILE, overrides)
         store = cls(root, configuration.settings, crawldb_name)
         if not store.crawldb_file.is_file():

@@ -27,6 +27,11 @@ def test_somebody_elses_folders_are_not_adopted(tmp_path):
         Store.open(tmp_path, create=True)
 
 
+def test_a_path_that_duckdb_would_misread_is_refused(tmp_path):
+    with pytest.raises(CobnutError, match="question mark"):
+        Store.open(tmp_path / "why?", create=True)
+
+
 def test_a_failed_write_leaves_the_crawldb_and_files_as_they_were(store):
     (file := store.root / "file").write_text("old")
 
@@ -66,7 +71,7 @@ def test_a_duckdb_shell_left_open_gets_a_clear_message(crawl_with):
 def test_a_crawl_moved_to_an_awkward_path_reads_its_own_files(site, crawl, crawl_with, tmp_path):
     fill(site, 2)
     crawl.run(site.url())
-    name = "l'été [1]/a=b *?"
+    name = "l'été [1]/a=b *#%"
     shutil.move(crawl.store.root, tmp_path / name)
     moved = crawl_with(folder=name)
 
