@@ -30,7 +30,9 @@ def download(entry: Entry, response: Response, blob: Path, settings: Settings) -
     head = _take(chunks, HEAD_BYTES)
     name = unquote(entry.url.partition("?")[0].rpartition("/")[2])
     if entry.kind == "page" and not worth_downloading(settings, name, response.content_type, head[:HEAD_BYTES]):
-        raise FetchError("not downloaded: no parser takes this type of file", FetchStatus.SKIPPED)
+        error = FetchError("not downloaded: no parser takes this type of file", FetchStatus.SKIPPED)
+        error.response.etag, error.response.last_modified = response.etag, response.last_modified  # To ask next time.
+        raise error
     start = head + _take(chunks, _MEMORY_BYTES)
     if len(start) < _MEMORY_BYTES:
         return Download(start, len(start), hashlib.md5(start, usedforsecurity=False).hexdigest())

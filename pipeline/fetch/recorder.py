@@ -47,6 +47,8 @@ class Recorder:
                 output["status"] = FetchStatus.NOT_MODIFIED
                 if isinstance(body.content, Path):
                     body.content.unlink()
+        elif response.status is FetchStatus.SKIPPED:
+            output |= {"etag": response.etag, "last_modified": response.last_modified}
         elif response.status is FetchStatus.NOT_MODIFIED:
             output |= {"md5": entry.md5, "etag": entry.etag, "last_modified": entry.last_modified}
         self._chunks.add(output, content)

@@ -86,6 +86,7 @@ class Engine:
         config: dict[str, Any] = {
             "memory_limit": f"{settings.runtime.memory_mb}MiB",
             "temp_directory": str(spill_in / f"spill-{uuid4().hex}"),  # Made when first needed, and removed on closing.
+            "default_block_size": 65536,  # Of a new file. At 256 KiB, a quarter of a small crawldb is slack.
             "autoinstall_known_extensions": False,
             "enable_external_file_cache": False,  # Each part is read once or twice.
         }

@@ -18,4 +18,6 @@ UPDATE versions SET held_since = held_since - $added WHERE held_since IS NOT NUL
 
 -- Under other parser settings or plugins, even an unchanged page must be parsed again when its turn comes.
 UPDATE pages SET is_stored = false WHERE is_stored AND (SELECT parse_rules FROM state) <> $parse_rules;
+UPDATE pages SET etag = NULL, last_modified = NULL
+WHERE outcome = 'fetch_skipped' AND (SELECT fetch_rules FROM state) <> $fetch_rules;
 UPDATE state SET parse_rules = $parse_rules, fetch_rules = $fetch_rules;

@@ -45,8 +45,8 @@ SELECT
     url, host, counted_as, kind, root,
     without_www(host) IN (SELECT without_www(host) FROM scopes WHERE is_given) AS is_seeded,
     if(is_stored, md5, NULL) AS md5,
-    if(is_stored, etag, NULL) AS etag,
-    if(is_stored, last_modified, NULL) AS last_modified
+    if(is_stored OR outcome = 'fetch_skipped', etag, NULL) AS etag,
+    if(is_stored OR outcome = 'fetch_skipped', last_modified, NULL) AS last_modified
 FROM pages
 JOIN chosen USING (url)
 LEFT JOIN roots USING (url)

@@ -2,7 +2,10 @@
 
 CREATE TEMP TABLE results AS
 SELECT
-    f.entry, f.url, f.status AS outcome, f.reason, f.code, f.md5, f.etag, f.last_modified, f.outlinks,
+    f.status = 'fetch_notmodified' AND f.md5 IS NULL AND p.outcome = 'fetch_skipped' AS is_still_unusable,
+    if(is_still_unusable, p.outcome, f.status) AS outcome,
+    if(is_still_unusable, p.reason, f.reason) AS reason,
+    f.entry, f.url, f.code, f.md5, f.etag, f.last_modified, f.outlinks,
     greatest(f.fetched_at, p.fetched_at) AS fetched_at,
     list_filter(f.outlinks, lambda link: link.kind = 'redirect')[1].url AS redirect_to,
     p.host, p.kind, p.score, p.depth, p.repeats, p.is_seed,

@@ -29,6 +29,7 @@ facts AS (
         CASE
             WHEN r.outcome = 'fetch_success' THEN (r.etag, r.last_modified, true, coalesce(c.outlinks, 0))
             WHEN is_lost THEN (NULL, NULL, false, 0)
+            WHEN r.outcome = 'fetch_skipped' AND NOT p.is_stored THEN (r.etag, r.last_modified, false, 0)
             WHEN has_content THEN
                 (coalesce(r.etag, p.etag), coalesce(r.last_modified, p.last_modified), p.is_stored, p.outlinks)
             ELSE (p.etag, p.last_modified, p.is_stored, p.outlinks)

@@ -39,6 +39,25 @@ def test_an_unchanged_page_is_asked_for_conditionally_and_not_parsed_again(site,
     assert found(crawl, "steady") == {"/"}
 
 
+def test_a_file_that_no_parser_takes_is_not_sent_again_until_it_changes(site, crawl):
+    def answer(handler):
+        is_known = handler.headers["If-None-Match"] == '"v1"'
+        image = b"" if is_known else b"\x89PNG\r\n\x1a\n" + bytes(100)
+        handler.reply(image, status=304 if is_known else 200, content_type="image/png", headers={"ETag": '"v1"'})
+
+    site.page("/", "home", ["/figure"])
+    site.routes["/figure"] = answer
+    crawl.run(site.url())
+    for _ in range(2):
+        crawl.run(refresh=True)
+        assert pages(crawl, "code")["/figure"] == 304
+        assert "no parser" in pages(crawl, "reason")["/figure"]
+
+    site.page("/figure", "caption")
+    crawl.run(refresh=True)
+    assert found(crawl, "caption") == {"/figure"}
+
+
 def test_a_changed_page_replaces_its_text_and_links_and_gives_no_more_score(site, crawl):
     site.serve("/", '<p>apples <a href="/a">quince</a> <a href="/b">b</a>')
     site.page("/a", "first")
