@@ -1,6 +1,5 @@
 """The fixed cost of a round: a chain of pages, one a round, beside an empty Dagster run of as many steps."""
 
-import os
 import statistics
 import subprocess
 import time
@@ -33,7 +32,6 @@ def rounds(work: Path) -> None:
 
 def _empty_run(home: Path) -> float:
     """The same graph with nothing in it, on an instance as Dagster makes it."""
-    os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
 
     def hollow(real: dg.AssetsDefinition) -> dg.AssetsDefinition:
         specs = [dg.AssetSpec(spec.key, deps=[dep.asset_key for dep in spec.deps]) for spec in real.specs]
@@ -41,7 +39,7 @@ def _empty_run(home: Path) -> float:
 
     assets, seconds = [hollow(real) for real in ASSETS if real.partitions_def], []
     home.mkdir()
-    with dg.DagsterInstance.local_temp(str(home)) as instance:
+    with dg.DagsterInstance.local_temp(str(home), overrides={"telemetry": {"enabled": False}}) as instance:
         for _ in range(7):
             started = time.perf_counter()
             dg.materialize(
