@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from support.command import cobnut
 from support.crawls import found
 from support.nutch import nutch
 
@@ -20,6 +21,6 @@ def test_a_released_crawl_opens_whole(stored, crawl_with, tmp_path):
         assert crawl.status().by_status == {"db_fetched": 13, "db_gone": 1}
         assert len(crawl.sql("FROM documents")) == 15
         assert found(crawl, "weevil") == {"/growing/", "/growing/pests.html"}
-        assert "thatching spars" in nutch("open", member["url"], "--dir", crawl.store.root)
+        assert "thatching spars" in cobnut("open", member["url"], "--dir", crawl.store.root).stdout
         nutch(command, "--dir", crawl.store.root)
     assert found(crawl, "thatching") == {"/leaflets.zip::wands.txt"}
