@@ -43,10 +43,10 @@ def due_segments(store: Store, executor: Executor, *, due_by: datetime) -> Itera
             return
 
 
-def process_segment(store: Store, segment: Segment, executor: Executor, *, keep_intermediates: bool = False) -> None:
+def process_segment(store: Store, segment: Segment, executor: Executor) -> None:
     """Take a fetch list through to the index. Stages that are done already do nothing."""
     fetch(store, segment, executor)
-    parse(store, segment, executor, keep_intermediates=keep_intermediates)
+    parse(store, segment, executor)
     updatedb(store, segment, now=datetime.now(UTC))
     invertlinks(store, segment)
     dedup(store)

@@ -22,10 +22,15 @@ def explained(error: BaseException) -> str | None:
             "pyarrow",
             "ArrowInvalid",
         ):
-            return _with_remedy(" ".join(str(error).partition("\n\n")[0].split()))
+            return _with_remedy(first_paragraph(error))
     if isinstance(error, OSError):
         return _with_remedy(str(error))
     return str(error) if isinstance(error, CobnutError) else None
+
+
+def first_paragraph(error: BaseException) -> str:
+    """On one line. DuckDB goes on to quote the statement."""
+    return " ".join(str(error).partition("\n\n")[0].split())
 
 
 def _with_remedy(cause: str) -> str:

@@ -18,6 +18,7 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.search.results import to_json
 from cobnut.pipeline.search.searcher import Searcher
 from cobnut.pipeline.storage.files import remove
+from cobnut.pipeline.storage.layout import CRAWL_FILES
 
 DEMO_DIR = DEFAULT_DIR.with_name("crawl-demo")
 _MARK = "demo.txt"
@@ -60,7 +61,7 @@ def demo(
 def _clear(directory: Path) -> None:
     """Each demo starts afresh, since the sample site's port changes. It deletes only what an earlier demo made."""
     if (directory / _MARK).is_file() and (directory / _MARK).read_bytes() == _NOTE.encode():
-        for name in ("crawldb", "segments", "index", "dagster", "cobnut.toml"):
+        for name in CRAWL_FILES:
             remove(directory / name)
     elif directory.exists() and any(directory.iterdir()):
         raise CobnutError(f"{directory} is not empty, and the demo needs a folder of its own.")

@@ -23,8 +23,9 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.recipe import recipe_for
 from cobnut.pipeline.reports.status import Status, count_due
 from cobnut.pipeline.settings.file import read_settings, save_settings
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.segment import Segment
-from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+from cobnut.pipeline.storage.store import Store
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,8 @@ import click
 from cobnut.pipeline.cli.options import crawl_options
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings.file import save_settings
-from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
+from cobnut.pipeline.storage.store import Store
 
 _HOST = "127.0.0.1"
 _WORKSPACE = Path(__file__).parents[1] / "workspace.yaml"

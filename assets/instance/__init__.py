@@ -9,13 +9,11 @@ import yaml
 from dagster._core.instance import InstanceRef
 from dagster._serdes import ConfigurableClassData
 
-from cobnut.assets.runs import BACKFILL_TAG, close_abandoned_runs
+from cobnut.assets.runs import BACKFILL_TAG
 from cobnut.pipeline.cli.options import DEFAULT_DIR
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.files import written_aside
 from cobnut.pipeline.storage.store import Store
-
-__all__ = ["CheckoutInstance", "CrawlInstance", "close_abandoned_runs", "dagster_home", "open_instance"]
 
 _CONFIG = Path(__file__).with_name("dagster.yaml")
 

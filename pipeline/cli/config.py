@@ -13,7 +13,7 @@ from cobnut.pipeline.settings import OPTIONS, Settings
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import ignored_lines
 from cobnut.pipeline.settings.option import RuleText
-from cobnut.pipeline.storage.store import SETTINGS_FILE
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.terminal import printable
 
 MASK = "********"

@@ -10,7 +10,7 @@ import click
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.registry import HOOK_NAMES, offers
 from cobnut.pipeline.settings.file import read_settings
-from cobnut.pipeline.storage.store import SETTINGS_FILE
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.terminal import printable
 
 

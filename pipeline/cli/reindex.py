@@ -9,7 +9,8 @@ from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.index import stage
 from cobnut.pipeline.settings.file import save_settings
-from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
+from cobnut.pipeline.storage.store import Store
 
 
 @click.command()

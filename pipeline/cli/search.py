@@ -11,6 +11,7 @@ from cobnut.pipeline.search.matching import Match
 from cobnut.pipeline.search.results import Hit, Results, to_json
 from cobnut.pipeline.search.searcher import MAX_LIMIT, Searcher
 from cobnut.pipeline.settings.file import read_settings
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.terminal import printable
 
 
@@ -51,7 +52,7 @@ def search(
 
 def open_searcher(directory: Path, overrides: dict[str, str]) -> Searcher:
     """Under the crawl's settings if the folder has any, and without opening its crawldb."""
-    return Searcher(directory, read_settings(directory.expanduser() / "cobnut.toml", overrides))
+    return Searcher(directory, read_settings(directory.expanduser() / SETTINGS_FILE, overrides))
 
 
 def echo_results(results: Results, *, offset: int = 0) -> None:

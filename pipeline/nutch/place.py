@@ -12,8 +12,9 @@ import click
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.file import read_configuration, read_settings
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
-from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, SETTINGS_FILE, Store
+from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, Store
 
 _CRAWL_ID = re.compile(r"(?!(crawldb|segments|index|dagster)$)\w[\w.-]*")
 

@@ -16,7 +16,8 @@ from cobnut.pipeline.nutch.command import flag, needless, nutch_command, policy_
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.settings.file import save_settings
 from cobnut.pipeline.storage.files import remove
-from cobnut.pipeline.storage.store import SETTINGS_FILE, Store
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
+from cobnut.pipeline.storage.store import Store
 
 _CONF = "nutch.conf.dir"
 

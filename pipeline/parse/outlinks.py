@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from ada_url import join_url
 
 from cobnut.pipeline.parse.interfaces import Parsed
-from cobnut.pipeline.urls.policy import MALFORMED, UrlPolicy
+from cobnut.pipeline.urls.policy import MALFORMED, NO_BASE, UrlPolicy
 from cobnut.pipeline.urls.records import LinkKind, Outlink
 
 NOFOLLOW = "marked nofollow"
-
-_NO_BASE = "about:blank"
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +49,7 @@ def canonical_of(parsed: Parsed, place: Place, policy: UrlPolicy) -> str | None:
 
 
 def _base(parsed: Parsed, place: Place) -> str:
-    base = place.base_url or _NO_BASE
+    base = place.base_url or NO_BASE
     with suppress(ValueError):
         if parsed.base_url and not (given := join_url(base, parsed.base_url)).startswith(("data:", "javascript:")):
             return str(given)

@@ -14,6 +14,7 @@ from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import report_once
 from cobnut.pipeline.storage.database import Database, Engine, kept_engine
 from cobnut.pipeline.storage.files import aside, remove, written_aside
+from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.locks import locked, patiently
 from cobnut.pipeline.storage.segment import Segment
 
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from cobnut.pipeline.settings import Settings
 
 FORMAT_VERSION = 1
-SETTINGS_FILE = "cobnut.toml"
 CRAWLDB_FOLDER = "crawldb"
 _CRAWLDB_FILE = "crawl.duckdb"
 _SQL = Path(__file__).parent

@@ -16,7 +16,7 @@ TOO_LONG = "URL too long (db.max.outlink.length)"
 NOT_INCLUDED = "matches no --include pattern"  # Seeds and sitemaps are let off, or nothing could be found.
 MAX_ANCHOR = 100
 _NOT_PAGES = ("mailto:", "javascript:", "tel:", "sms:", "data:", "about:", "blob:")
-_NO_BASE = "about:blank"
+NO_BASE = "about:blank"
 _LISTING = re.compile("(file|ftp):.*/$")
 _CACHED_URLS = 50_000  # The pages of a site link to the same few URLs again and again.
 
@@ -31,11 +31,11 @@ class UrlPolicy:
 
     def normalize(self, href: str, base: str | None = None) -> str:
         """The one spelling of a URL. Raises ValueError if it is malformed."""
-        return self._judged(_resolve(href, base or _NO_BASE))[0]
+        return self._judged(_resolve(href, base or NO_BASE))[0]
 
     def judge(self, url: str) -> tuple[str, str | None]:
         """An absolute URL normalized, and its refusal. It skips the cache, which a list of seeds would only churn."""
-        return self._judge(_resolve(url, _NO_BASE))
+        return self._judge(_resolve(url, NO_BASE))
 
     def refusal(self, url: str) -> str | None:
         """Why the filters refuse a normalized URL, if they do."""

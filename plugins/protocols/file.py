@@ -8,12 +8,12 @@ from pathlib import Path
 
 from cobnut.pipeline.fetch.interfaces import FetchError, Origin, Request, Response
 from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.storage.layout import CRAWL_FILES
 from cobnut.pipeline.urls.typed import local_path
 from cobnut.plugins.protocols.folders import listing
 from cobnut.plugins.protocols.network import CHUNK, described
 
 _CRAWL_MARK = Path("crawldb", "crawl.duckdb")
-_CRAWL_FILES = ("crawldb", "segments", "index", "dagster", "cobnut.toml")
 
 
 class FileProtocol:
@@ -67,7 +67,7 @@ def _read(request: Request, path: Path, *, is_root: bool) -> Response:
 
 
 def _names(folder: Path) -> Iterator[bytes]:
-    own = _CRAWL_FILES if _is_crawl(folder) else ()
+    own = CRAWL_FILES if _is_crawl(folder) else ()
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.name in own:
