@@ -12,7 +12,7 @@ from dagster._serdes import ConfigurableClassData
 from cobnut.assets.runs import BACKFILL_TAG
 from cobnut.pipeline.cli.options import DEFAULT_DIR
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.storage.files import written_aside
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.storage.store import Store
 
 _CONFIG = Path(__file__).with_name("dagster.yaml")

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.cli.options import crawl_options
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.detection import HEAD_BYTES, type_of_head
 from cobnut.pipeline.parse.media_types import SITEMAP, SVG, TEXTUAL
 from cobnut.pipeline.parse.stored import stored_bytes, stored_url

@@ -6,12 +6,11 @@ from datetime import datetime
 import pyarrow as pa
 
 from cobnut.pipeline.crawldb import SQL
-from cobnut.pipeline.parse.outlinks import NOFOLLOW
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
-from cobnut.pipeline.urls.policy import MALFORMED, NOT_INCLUDED, TOO_LONG, url_policy
+from cobnut.pipeline.urls.policy import MALFORMED, NOFOLLOW, NOT_INCLUDED, TOO_LONG, url_policy
 
 FILE_LINK = "only a folder's listing can lead to a file: URL"
 TOO_DEEP = "too many links from a seed (--depth)"

@@ -11,10 +11,10 @@ from cobnut.pipeline.crawldb.admission import reconsider
 from cobnut.pipeline.crawldb.queues import split_by_queue, split_by_segment
 from cobnut.pipeline.crawldb.scopes import view_domains
 from cobnut.pipeline.fetch.records import FETCHLIST
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.catalogue import new_segment, reconcile, register
 from cobnut.pipeline.storage.database import Database
-from cobnut.pipeline.storage.files import written_aside
 from cobnut.pipeline.storage.parts import write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from cobnut.pipeline.crawldb import SQL
-from cobnut.pipeline.parse.outlinks import NOFOLLOW
 from cobnut.pipeline.storage.catalogue import reconcile
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
-from cobnut.pipeline.urls.policy import MALFORMED
+from cobnut.pipeline.urls.policy import MALFORMED, NOFOLLOW
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Sets a segment back to before its parse."""
 
-from cobnut.pipeline.storage.files import aside, remove
+from cobnut.pipeline.files import aside, remove
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 

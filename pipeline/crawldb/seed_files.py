@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 
 from cobnut.pipeline.crawldb.seed_rows import seed_rows, table_layout
 from cobnut.pipeline.crawldb.seeds import Seed, SeedReader
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.local import LocalExecutor
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.settings import Settings
 
 log = logging.getLogger(__name__)

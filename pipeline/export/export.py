@@ -10,7 +10,7 @@ import duckdb
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.export import jsonl, markdown, parquet, receipts, warc
 from cobnut.pipeline.export.snapshot import Snapshot, snapshot_of
-from cobnut.pipeline.storage.files import publish
+from cobnut.pipeline.files import publish
 from cobnut.pipeline.storage.store import Store
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cobnut.pipeline.fetch.records import CONTENT, FETCHER_OUTPUT
-from cobnut.pipeline.storage.files import aside, publish
+from cobnut.pipeline.files import aside, publish
 from cobnut.pipeline.storage.parts import write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 

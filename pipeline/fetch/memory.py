@@ -15,7 +15,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from cobnut.pipeline.fetch.robots import RobotsTxt
-from cobnut.pipeline.storage.files import aside, written_aside
+from cobnut.pipeline.files import aside, written_aside
 from cobnut.pipeline.storage.store import Store
 
 ROBOTS_SECONDS = 24 * 60 * 60  # RFC 9309, 2.4

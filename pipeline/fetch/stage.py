@@ -12,7 +12,7 @@ from cobnut.pipeline.fetch.chunks import begin_sequences, publish_sequences, rea
 from cobnut.pipeline.fetch.hosts import merge_hosts
 from cobnut.pipeline.fetch.records import FetchStatus
 from cobnut.pipeline.fetch.task import LOCKS, FetchTask, run_task
-from cobnut.pipeline.storage.files import remove
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 

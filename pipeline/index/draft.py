@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.files import remove, written_aside
 from cobnut.pipeline.index.arrays import integers
 from cobnut.pipeline.index.build import Builder
 from cobnut.pipeline.index.holdings import Holdings
@@ -16,7 +17,6 @@ from cobnut.pipeline.index.piece import Piece, write_table
 from cobnut.pipeline.index.recipe import recipe_for
 from cobnut.pipeline.index.records import LIVE
 from cobnut.pipeline.index.sources import LinkTargets, Source, parsed_rows
-from cobnut.pipeline.storage.files import remove, written_aside
 from cobnut.pipeline.storage.store import Store
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.storage.files import written_aside
+from cobnut.pipeline.files import written_aside
 
 FORMAT_VERSION = 1
 MANIFEST = "index.toc"

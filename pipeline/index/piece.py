@@ -14,11 +14,11 @@ import numpy as np
 import pyarrow as pa
 
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.index.analysis import analyze, as_names
 from cobnut.pipeline.index.interfaces import IndexingFilter, Integers
 from cobnut.pipeline.index.recipe import Recipe
 from cobnut.pipeline.index.records import PLAIN_COLUMNS, Document
-from cobnut.pipeline.storage.files import written_aside
 
 FILE_SITE = "files"
 _ZSTD = pa.Codec("zstd", compression_level=1)

@@ -8,9 +8,9 @@ import logging
 from dataclasses import dataclass
 
 from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.files import remove, written_aside
 from cobnut.pipeline.index.draft import Draft
 from cobnut.pipeline.index.piece import Piece
-from cobnut.pipeline.storage.files import remove, written_aside
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 

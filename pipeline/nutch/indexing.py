@@ -10,11 +10,11 @@ from cobnut.pipeline.crawldb.updatedb import updatedb
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.index.stage import finish_index, index_segment, merge_index
 from cobnut.pipeline.nutch.command import echo_report, flag, needless, nutch_command, segments_options
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.updating import fetched
-from cobnut.pipeline.storage.files import written_aside
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 

@@ -12,10 +12,10 @@ from cobnut.pipeline.crawldb.generate import generate_segments
 from cobnut.pipeline.crawldb.revise import revise
 from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import workers
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.nutch.command import flag, needless, nutch_command, policy_options, setting
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.settings.file import save_settings
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.store import Store
 

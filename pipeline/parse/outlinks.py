@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from ada_url import join_url
 
 from cobnut.pipeline.parse.interfaces import Parsed
-from cobnut.pipeline.urls.policy import MALFORMED, NO_BASE, UrlPolicy
+from cobnut.pipeline.urls.policy import MALFORMED, NO_BASE, NOFOLLOW, UrlPolicy
 from cobnut.pipeline.urls.records import LinkKind, Outlink
-
-NOFOLLOW = "marked nofollow"
 
 
 @dataclass(frozen=True, slots=True)

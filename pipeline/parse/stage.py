@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import Executor
+from cobnut.pipeline.files import aside, publish, remove, written_aside
 from cobnut.pipeline.parse.intermediates import sorted_groups, write_intermediate
 from cobnut.pipeline.parse.records import FETCHER, PARSE_DATA, PARSE_TEXT, ParseStatus
 from cobnut.pipeline.parse.sandbox import Job
 from cobnut.pipeline.parse.task import parse_part
-from cobnut.pipeline.storage.files import aside, publish, remove, written_aside
 from cobnut.pipeline.storage.parts import read_ahead, row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store

@@ -7,11 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from cobnut.pipeline.execution.interfaces import Watch
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.parse.intermediates import GROUP_BYTES, write_intermediate
 from cobnut.pipeline.parse.journal import Row, read_journal
 from cobnut.pipeline.parse.records import PARSED
 from cobnut.pipeline.parse.sandbox import Job, fill_journal
-from cobnut.pipeline.storage.files import written_aside
 
 _DEFAULTS = {
     "text": "",

@@ -81,7 +81,7 @@ def read_rules(kind: str, path: Path) -> RuleText:
 
 
 def _text(path: Path) -> str:
-    from cobnut.pipeline.parse.decoding import decode_text
+    from cobnut.pipeline.decoding import decode_text
 
     return decode_text(path.read_bytes())
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.layers import Configuration, Layer, configure
 from cobnut.pipeline.settings.translation import IgnoredError, translated
-from cobnut.pipeline.storage.files import written_aside
 
 _HEADER = "# This crawl's settings, by the names that -D takes. Every command and Dagster run reads them.\n"
 

@@ -4,8 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.storage.database import Database
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.segment import NAME_FORMAT, Segment, Sequence, segment_names, segments_in
 from cobnut.pipeline.storage.store import Store
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Self
 import duckdb
 
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.files import aside, remove, written_aside
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import report_once
 from cobnut.pipeline.storage.database import Database, Engine, kept_engine
-from cobnut.pipeline.storage.files import aside, remove, written_aside
 from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.locks import locked, patiently
 from cobnut.pipeline.storage.segment import Segment

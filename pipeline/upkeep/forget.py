@@ -12,9 +12,9 @@ from cobnut.pipeline.crawldb.dedup import dedup
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.memory import forget_host
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.index.stage import finish_index
 from cobnut.pipeline.storage.catalogue import segments_on_disk
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.parts import row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cobnut.pipeline.fetch.records import CONTENT, FETCHER_OUTPUT, FETCHLIST
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.parse.records import FETCHER, PARSE_DATA, PARSE_TEXT
 from cobnut.pipeline.storage.catalogue import new_segment, reconcile
-from cobnut.pipeline.storage.files import written_aside
 from cobnut.pipeline.storage.parts import row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store

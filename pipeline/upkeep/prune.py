@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 from pathlib import Path
 
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.storage.catalogue import reconcile, segments_on_disk
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 

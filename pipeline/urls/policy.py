@@ -13,6 +13,7 @@ from cobnut.pipeline.urls.records import Link, Outlink
 
 MALFORMED = "not a valid URL"
 TOO_LONG = "URL too long (db.max.outlink.length)"
+NOFOLLOW = "marked nofollow"
 NOT_INCLUDED = "matches no --include pattern"  # Seeds and sitemaps are let off, or nothing could be found.
 MAX_ANCHOR = 100
 _NOT_PAGES = ("mailto:", "javascript:", "tel:", "sms:", "data:", "about:", "blob:")

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
 
-from cobnut.pipeline.parse.decoding import decode_text
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 
 _SEPARATORS = "\t;,|"  # In a tie the rarer in prose and numbers wins.

@@ -5,7 +5,7 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from cobnut.pipeline.parse.decoding import decode_text
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.plugins.documents.errors import damaged

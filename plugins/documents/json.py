@@ -7,7 +7,7 @@ import json
 import re
 from io import StringIO
 
-from cobnut.pipeline.parse.decoding import decode_text
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 
 _TOKEN = re.compile(r'(?:"((?:[^"\\\n]++|\\.)*+)"?|([^\s"{}\[\],:]+))(\s*:)?')

@@ -7,9 +7,9 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from typing import cast
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.dates import parse_date
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link

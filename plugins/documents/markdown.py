@@ -6,8 +6,8 @@ import tomllib
 import pyromark
 import yaml
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse.dates import parse_date
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.plugins.documents.properties import with_properties
 from cobnut.plugins.parsers.html import read_html

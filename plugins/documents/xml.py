@@ -8,7 +8,7 @@ import re
 from html import unescape
 from io import StringIO
 
-from cobnut.pipeline.parse.decoding import decode_text
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.urls.records import Link
 from cobnut.plugins.documents.properties import partial_date, with_properties

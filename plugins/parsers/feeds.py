@@ -5,9 +5,9 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse import media_types
 from cobnut.pipeline.parse.dates import parse_date
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link, LinkKind

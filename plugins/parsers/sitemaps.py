@@ -4,8 +4,8 @@ import gzip
 import re
 from typing import BinaryIO
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse import media_types
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source, UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.urls.records import Link, LinkKind

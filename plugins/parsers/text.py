@@ -1,7 +1,7 @@
 """Plain text, and the lists of URLs that stand for folders."""
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse import media_types
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.records import Link, LinkKind

@@ -17,10 +17,10 @@ from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.fetch.records import CONTENT, FETCHLIST, FetchStatus
 from cobnut.pipeline.fetch.stage import fetch
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.nutch.readers.sequences import Row, rows
 from cobnut.pipeline.parse.stage import parse
 from cobnut.pipeline.settings import Settings
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.parts import write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store

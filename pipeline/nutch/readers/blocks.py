@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from io import TextIOWrapper
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.nutch.readers.sequences import Row
 from cobnut.pipeline.parse.content import Content
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.media_types import split_header
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.pipeline.terminal import printable

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.storage.files import publish
+from cobnut.pipeline.files import publish
 
 PART = "part-r-00000"  # Hadoop's name for a job's first file.
 

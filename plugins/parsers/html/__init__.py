@@ -5,8 +5,8 @@ import re
 import turbohtml
 from turbohtml import Document
 
+from cobnut.pipeline.decoding import known_charset
 from cobnut.pipeline.parse import media_types
-from cobnut.pipeline.parse.decoding import known_charset
 from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.parse.robots import obey
 from cobnut.pipeline.settings import Settings

@@ -10,9 +10,9 @@ from cobnut.pipeline.crawldb.invertlinks import invertlinks
 from cobnut.pipeline.crawldb.updatedb import updatedb
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.fetch.stage import fetch
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.index.stage import index_segment
 from cobnut.pipeline.parse.stage import parse
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.segment import Sequence
 from support.crawls import fill, found, pages
 

@@ -20,8 +20,8 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.export import jsonl, markdown
 from cobnut.pipeline.export.export import FORMATS, ExportReport, export
 from cobnut.pipeline.export.snapshot import COLUMNS
+from cobnut.pipeline.files import remove
 from cobnut.pipeline.parse.readers import Readers
-from cobnut.pipeline.storage.files import remove
 from cobnut.pipeline.storage.store import Store
 from support.archives import zip_of
 from support.command import COBNUT, cobnut, cobnut_json

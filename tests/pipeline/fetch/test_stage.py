@@ -12,9 +12,9 @@ from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.fetch import chunks, task
 from cobnut.pipeline.fetch.interfaces import FetchError, Response
 from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.files import aside
 from cobnut.pipeline.hooks import hookimpl
 from cobnut.pipeline.registry import plugin_manager
-from cobnut.pipeline.storage.files import aside
 from cobnut.pipeline.storage.segment import Sequence
 from support.fetching import Fetcher, InProcess, gaps, own_pid, pages
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.parse import media_types as types
-from cobnut.pipeline.parse.decoding import decode_text
 from cobnut.pipeline.parse.detection import detect_type, worth_downloading
 from cobnut.pipeline.settings import Settings
 from support.archives import tar_of, zip_of

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.storage.files import written_aside
+from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.storage.store import Store
 from support.crawls import fill, found
 
