@@ -36,12 +36,14 @@ def publish(draft: Path, path: Path) -> None:
 
 def remove(path: Path) -> None:
     """Delete a file or folder, if it is there. A folder loses its name first, so that it is never seen half emptied."""
-    if path.is_symlink() or not path.is_dir():
+    # One name serves a path and its draft, so that writing or removing either clears it.
+    doomed = path.with_name(path.name.removesuffix(".removed").removesuffix(".partial") + ".partial.removed")
+    if doomed.is_dir():  # Left by a process that was killed here.
+        shutil.rmtree(doomed)
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path.rename(doomed))
+    else:
         path.unlink(missing_ok=True)
-        return
-    doomed = path.with_name(f"{path.name}.removed")
-    shutil.rmtree(doomed, ignore_errors=True)
-    shutil.rmtree(path.rename(doomed))
 
 
 def _flush(path: Path) -> None:

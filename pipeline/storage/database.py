@@ -5,14 +5,14 @@ from __future__ import annotations
 import glob
 import itertools
 import threading
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import gettempdir
 from typing import TYPE_CHECKING, Any
-from uuid import uuid4
 
 import duckdb
+
+from cobnut.pipeline.storage.scratch import scratch_path
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -82,10 +82,10 @@ class Database:
 class Engine:
     """A DuckDB instance. Starting one takes eight times as long as attaching a file to it, so it is worth keeping."""
 
-    def __init__(self, settings: Settings, *, spill_in: Path) -> None:
+    def __init__(self, settings: Settings, *, spill_in: Path | None) -> None:
         config: dict[str, Any] = {
             "memory_limit": f"{settings.runtime.memory_mb}MiB",
-            "temp_directory": str(spill_in / f"spill-{uuid4().hex}"),  # Made when first needed, and removed on closing.
+            "temp_directory": str(scratch_path(spill_in)),  # Made when first needed, and removed on closing.
             "default_block_size": 65536,  # Of a new file. At 256 KiB, a quarter of a small crawldb is slack.
             "autoinstall_known_extensions": False,
             "enable_external_file_cache": False,  # Each part is read once or twice.
@@ -109,7 +109,7 @@ class Engine:
         self._instance.close()
 
 
-def kept_engine(settings: Settings, *, spill_in: Path) -> Engine:
+def kept_engine(settings: Settings, *, spill_in: Path | None) -> Engine:
     """This thread's engine. Threads do not share one, since it cannot attach a file twice."""
     key = (settings.runtime.memory_mb, spill_in)
     if getattr(_kept, "key", None) != key:
@@ -118,9 +118,6 @@ def kept_engine(settings: Settings, *, spill_in: Path) -> Engine:
     return engine
 
 
-@contextmanager
-def scratch_database(settings: Settings, *, spill_in: Path | None = None) -> Iterator[Database]:
-    """A private DuckDB for sorting and joining Parquet files out of core. It takes no lock."""
-    engine = Engine(settings, spill_in=spill_in or Path(gettempdir()))
-    with closing(engine), engine.attached(":memory:") as database:
-        yield database
+def scratch_database(settings: Settings, *, spill_in: Path | None = None) -> AbstractContextManager[Database]:
+    """An empty database for sorting and joining Parquet files out of core. It takes no lock."""
+    return kept_engine(settings, spill_in=spill_in).attached(":memory:")

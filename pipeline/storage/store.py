@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.files import aside, remove, written_aside
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import report_once
-from cobnut.pipeline.storage.database import Database, Engine, kept_engine
+from cobnut.pipeline.storage.database import Database, Engine, kept_engine, scratch_database
 from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.locks import locked, patiently
 from cobnut.pipeline.storage.segment import Segment
@@ -73,6 +74,11 @@ class Store:
     def index_folder(self) -> Path:
         return self.root / "index"
 
+    @property
+    def spill_folder(self) -> Path | None:
+        """For what outgrows memory: the crawl's own disk is likely to have room, unless it is read-only."""
+        return self.crawldb_file.parent if os.access(self.crawldb_file.parent, os.W_OK) else None
+
     def segment(self, name: str) -> Segment:
         return Segment(self.segments_folder / name)
 
@@ -94,12 +100,11 @@ class Store:
             database.connection.commit()
 
     def scratch(self) -> AbstractContextManager[Database]:
-        """An empty database for sorting and joining Parquet files out of core. It takes no lock."""
-        return self._engine.attached(":memory:")
+        return scratch_database(self.settings, spill_in=self.spill_folder)
 
     @property
     def _engine(self) -> Engine:
-        return kept_engine(self.settings, spill_in=self.crawldb_file.parent)
+        return kept_engine(self.settings, spill_in=self.spill_folder)
 
     @contextmanager
     def _connected(self, engine: Engine, *, read_only: bool) -> Iterator[Database]:

@@ -15,7 +15,7 @@ from cobnut.pipeline.storage.store import Store
 @contextmanager
 def reading_apart(store: Store) -> Iterator[Database]:
     """The crawldb in an engine of its own, which may be locked down."""
-    engine = Engine(store.settings, spill_in=store.crawldb_file.parent)
+    engine = Engine(store.settings, spill_in=store.spill_folder)
     with closing(engine), store.reading(engine) as database, sql_errors():
         yield database
 

@@ -1,0 +1,41 @@
+"""Folders for passing work. Each is named for its process, so that what a killed one left can be told and deleted."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import gettempdir
+
+_NAME = re.compile(r"cobnut-scratch-(\d{1,9})-[0-9a-f]{16}")
+
+
+def scratch_path(parent: Path | None = None) -> Path:
+    """A free name in `parent`, or among the system's temporary files. The folders of dead processes there go first."""
+    parent = parent or Path(gettempdir())
+    for path in parent.glob("cobnut-scratch-*"):
+        if (name := _NAME.fullmatch(path.name)) and _has_ended(int(name[1])):
+            shutil.rmtree(path, ignore_errors=True)
+    return parent / f"cobnut-scratch-{os.getpid()}-{secrets.token_hex(8)}"
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """A private folder for the length of the block."""
+    folder = scratch_path(parent)
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _has_ended(pid: int) -> bool:
+    """As psutil would tell, which quick commands should not have to import."""
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
