@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,10 @@ def written_aside(path: Path) -> Iterator[Path]:
     try:
         yield draft
         publish(draft, path)
+    except OSError as error:
+        if error.errno and not error.filename:  # A failed write does not say where it went.
+            error.filename = str(path)
+        raise
     finally:
         remove(draft)
 
@@ -44,6 +49,15 @@ def remove(path: Path) -> None:
         shutil.rmtree(path.rename(doomed))
     else:
         path.unlink(missing_ok=True)
+
+
+def checksum(path: Path) -> int:
+    """A CRC-32, by which damage that keeps a file's size can be found."""
+    value = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            value = zlib.crc32(block, value)
+    return value
 
 
 def _flush(path: Path) -> None:
