@@ -28,6 +28,17 @@ def provided(hook: Callable[[Settings], Iterable[T]], settings: Settings) -> lis
     return [item for offer in returned for item in offer]
 
 
+def first_by_key(
+    hook: Callable[[Settings], Iterable[T]], settings: Settings, keys: Callable[[T], Iterable[str]]
+) -> dict[str, T]:
+    """What `provided` gives, by the types, schemes or names that each takes. The first to take one keeps it."""
+    chosen: dict[str, T] = {}
+    for item in provided(hook, settings):
+        for key in keys(item):
+            chosen.setdefault(key, item)
+    return chosen
+
+
 def offers(hook_name: str, settings: Settings) -> Iterator[tuple[EntryPoint, list[object]]]:
     """What each plugin returns for one hook, in the order of `provided`."""
     entries = {entry.value: entry for entry in _entries()}

@@ -9,6 +9,8 @@ _WORDS_KEPT = 4096
 
 
 class Forms:
+    """`stems` and `written` are its cached look-ups."""
+
     def __init__(self, analyzer: Analyzer, lexicon: Lexicon, languages: list[str]) -> None:
         @lru_cache(_WORDS_KEPT)
         def stems(word: str) -> list[str]:

@@ -1,7 +1,6 @@
 """The words in the index, unstemmed: for prefixes, fuzzy matching, spelling and suggestions."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -18,14 +17,6 @@ MAX_EDITS = 2
 def usual_edits(word: str) -> int:
     """How many slips a word of this length can have and still be recognized."""
     return 0 if len(word) < 3 else 1 if len(word) < 6 else MAX_EDITS
-
-
-@dataclass(frozen=True)
-class _Spellings:
-    letters: NDArray[np.uint32]  # All the words in a row.
-    starts: Integers
-    lengths: Integers
-    signatures: NDArray[np.uint64]
 
 
 class _Strings:
@@ -64,14 +55,16 @@ class Lexicon:
 
     def similar_to(self, word: str, edits: int, limit: int) -> list[tuple[str, int]]:
         """Words with their edit distances, the nearest and then the most frequent first."""
-        known, letters = self._spellings, _letters(word)
-        # An edit brings in one letter and drops one at most, which rules out nearly every word cheaply.
-        signature = np.bitwise_or.reduce(_bits(letters))
-        rows = np.flatnonzero(np.abs(known.lengths - len(word)) <= edits)
-        rows = rows[np.bitwise_count(known.signatures[rows] & ~signature) <= edits]
-        rows = rows[np.bitwise_count(~known.signatures[rows] & signature) <= edits]
-        others = known.letters.take(known.starts[rows] + np.arange(len(word) + edits)[:, None], mode="clip")
-        distances = _distances(letters, others)[known.lengths[rows], np.arange(len(rows))]
+        from rapidfuzz.distance import OSA  # A swap is one edit. Most queries never need this.
+        from rapidfuzz.process import cdist
+
+        # An edit adds one letter and drops one at most. That rules out nearly every word without a look at it.
+        (lengths, letter_sets), own = self._outlines, np.bitwise_or.reduce(_letter_bits(word))
+        rows = np.flatnonzero(np.abs(lengths - len(word)) <= edits)
+        rows = rows[np.bitwise_count(letter_sets[rows] & ~own) <= edits]
+        rows = rows[np.bitwise_count(own & ~letter_sets[rows]) <= edits]
+        candidates = self._words[0].take(rows).to_pylist()
+        distances = cdist([word], candidates, scorer=OSA.distance, score_cutoff=edits, dtype=np.int64)[0]
         return self._best(rows[distances <= edits], distances[distances <= edits], limit)
 
     def _best(self, rows: Integers, distances: Integers, limit: int) -> list[tuple[str, int]]:
@@ -93,30 +86,14 @@ class Lexicon:
         return words.dictionary, np.bincount(integers(words.indices), integers(whole["count"])).astype(np.int64)
 
     @cached_property
-    def _spellings(self) -> _Spellings:
+    def _outlines(self) -> tuple[Integers, NDArray[np.uint64]]:
+        """The length of each distinct word, and the set of its letters as bits."""
         words, _ = self._words
-        letters, lengths = _letters("".join(words.to_pylist())), integers(pc.utf8_length(words))
-        starts = bounds_of(lengths)[:-1]
-        return _Spellings(letters, starts, lengths, np.bitwise_or.reduceat(_bits(letters), starts))
+        lengths = integers(pc.utf8_length(words))
+        return lengths, np.bitwise_or.reduceat(_letter_bits("".join(words.to_pylist())), bounds_of(lengths)[:-1])
 
 
-def _letters(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4")
-
-
-def _bits(letters: NDArray[np.uint32]) -> NDArray[np.uint64]:
-    return np.uint64(1) << (letters % 61).astype(np.uint64)
-
-
-def _distances(word: NDArray[np.uint32], others: NDArray[np.uint32]) -> Integers:
-    """Row n holds the edit distance to the first n letters of each column of `others`. A swap is one edit."""
-    steps = np.arange(len(others) + 1)[:, None]
-    before = last = np.repeat(steps, others.shape[1], axis=1)
-    for n, letter in enumerate(word):
-        row = last + 1
-        row[1:] = np.minimum(row[1:], last[:-1] + (others != letter))
-        if n:
-            is_swap = (others[:-1] == letter) & (others[1:] == word[n - 1])
-            row[2:] = np.where(is_swap, np.minimum(row[2:], before[:-2] + 1), row[2:])
-        before, last = last, np.minimum.accumulate(row - steps) + steps
-    return last
+def _letter_bits(text: str) -> NDArray[np.uint64]:
+    """One of 61 bits for each letter. Letters that share a bit only let a few more words through."""
+    code_points = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    return np.asarray(np.uint64(1) << (code_points % 61).astype(np.uint64))

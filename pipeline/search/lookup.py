@@ -39,6 +39,11 @@ class Lookup:
             raise QueryError(f"The index has no field {name}. If its plugin is new, run `cobnut reindex`.")
         return [fields[name]]
 
+    @property
+    def prominent_fields(self) -> list[Field]:
+        """Those in which a plain word counts at least as much as in the main text."""
+        return [field for field in self.fields(None) if field.declared.weight >= 1]
+
     def having(self, phrases: Sequence[Phrase], fields: Sequence[Field]) -> Mask:
         """The documents with any of the phrases in any of the fields."""
         mask = np.zeros(self.snapshot.size, bool)

@@ -11,6 +11,8 @@ _ENTRY_BYTES = 1024
 
 
 class RecentPostings:
+    """Bounded by bytes, where `lru_cache` counts entries: one can be a thousand times the size of another."""
+
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, Postings] = OrderedDict()
         self._bytes = 0

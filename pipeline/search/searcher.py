@@ -6,8 +6,7 @@ from typing import get_args
 
 from cobnut.pipeline import hooks
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.index.interfaces import QueryTranslator
-from cobnut.pipeline.registry import provided
+from cobnut.pipeline.registry import first_by_key
 from cobnut.pipeline.search.clauses import QueryError
 from cobnut.pipeline.search.listing import Facets, Sort, grouped, ordered
 from cobnut.pipeline.search.live import LiveIndex
@@ -36,8 +35,7 @@ class Searcher:
         """`path` is a crawl, any folder with an `index` in it, or a copy of that `index` itself."""
         self.settings = settings or Settings()
         self._index = LiveIndex(Path(path).expanduser().resolve(), self.settings)
-        translators: list[QueryTranslator] = provided(hooks.query_translators, self.settings)
-        self._translators = {translator.name.lower(): translator for translator in reversed(translators)}
+        self._translators = first_by_key(hooks.query_translators, self.settings, lambda each: [each.name.lower()])
 
     @property
     def documents(self) -> int:
@@ -74,14 +72,14 @@ class Searcher:
                 matcher = self._matcher(_lookup(snapshot), query)
                 matching, fell_back = _matching(matcher, match)
                 ranking = Ranking(matcher, matching)
-                did_you_mean = corrected(matcher.lookup, query, list(ranking.content))
+                did_you_mean = corrected(matcher.lookup, query, list(ranking.idfs))
             except QueryError as error:
                 return Results(query, hints=[str(error)])
             facets = Facets(snapshot, {"site": site, "type": content_type, "lang": language})
             sites = snapshot.attribute("site")
             found = ordered(snapshot, facets.narrowed(matching), ranking.scores, sort)
             listed, left_out = grouped(sites, found, per_site)
-            snippets = Snippets(snapshot, matcher.sought, ranking.content)
+            snippets = Snippets(snapshot, matcher.words, ranking.idfs)
             return Results(
                 query=query,
                 total=len(found),

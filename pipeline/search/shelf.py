@@ -1,4 +1,8 @@
-"""Pieces with the same fields, read as one, and the translation between their slots and a snapshot's documents."""
+"""Pieces with the same fields, read as one.
+
+An engine numbers all the rows of its pieces straight through, removed ones too. That number is a *slot*. A snapshot
+numbers only the current documents, and a shelf translates between the two.
+"""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -19,6 +23,7 @@ T = TypeVar("T")
 
 class Shelf:
     def __init__(self, folders: list[Path], slots: Integers, manifest: Manifest, recipe: Recipe) -> None:
+        """`slots` has each document's, or -1 if it has no row here."""
         self.pieces = [Piece(folder) for folder in folders]
         for piece in self.pieces:
             if not piece.is_whole(manifest.recipe):

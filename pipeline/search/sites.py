@@ -28,9 +28,13 @@ class SiteWord:
     topicality: Floats
     """From 0 to 1, how far it says something of all the site's pages, and so nothing of any one."""
 
+    @property
+    def names_any(self) -> bool:
+        return bool(self.is_name.any())
+
     @classmethod
     def of(cls, lookup: Lookup, word: str) -> Self:
-        fields = [field for field in lookup.fields(None) if field.is_prominent]
+        fields = lookup.prominent_fields
         shares = _shares(lookup, word, fields)
         is_name = np.zeros(len(shares), bool)
         if len(shares) > 1:
@@ -42,5 +46,6 @@ class SiteWord:
 
 
 def _shares(lookup: Lookup, word: str, fields: list[Field]) -> Floats:
+    """For each site, the share of its pages that have the word in one of the fields."""
     sites = lookup.snapshot.attribute("site")
     return sites.counts(lookup.having([(word,)], fields)) / (sites.sizes + _PRIOR_PAGES)

@@ -35,6 +35,8 @@ _SIZEABLE_PAGES = 25
 
 @dataclass(frozen=True)
 class Attribute:
+    """A value that each document has, such as its site. The distinct ones are kept once."""
+
     values: list[str]
     codes: Integers  # Each document's place in `values`.
 
@@ -57,11 +59,6 @@ class Field:
     shelf: Shelf
     lengths: Integers
     worth: Floats  # Of one occurrence in each document, given the field's weight and its length there.
-
-    @property
-    def is_prominent(self) -> bool:
-        """Whether it counts at least as much as main text."""
-        return self.declared.weight >= 1
 
 
 class Snapshot:
@@ -127,7 +124,8 @@ class Snapshot:
         """
         sites, words = self.attribute("site"), defaultdict(list)
         order = np.lexsort([-self.link_scores, self._depths, sites.codes])
-        for home in order[runs_of(sites.codes[order])[:-1]][sites.sizes >= _SIZEABLE_PAGES]:
+        homes = order[runs_of(sites.codes[order])[:-1]]  # The first of each site.
+        for home in homes[sites.sizes >= _SIZEABLE_PAGES]:
             for word in self.title_words(home):
                 words[word].append(sites.codes[home])
         return words
@@ -136,10 +134,12 @@ class Snapshot:
     def is_translation(self) -> Mask:
         """Whether a document is in another language than its site's commonest."""
         sites, languages = self.attribute("site"), self.attribute("lang")
+        # Each pair of a site and a language as one number, so that they can be counted.
         pairs, counts = np.unique(sites.codes * len(languages.values) + languages.codes, return_counts=True)
         site_of, language_of = np.divmod(pairs, len(languages.values))
         commonest = language_of[np.lexsort([-counts, site_of])[runs_of(site_of)[:-1]]]
-        return languages.where(languages.values) & np.not_equal(languages.codes, commonest[sites.codes])
+        is_known = languages.where(languages.values)
+        return is_known & np.not_equal(languages.codes, commonest[sites.codes])
 
     @property
     def language(self) -> str:

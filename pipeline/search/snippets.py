@@ -9,14 +9,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from os.path import commonprefix
 
-from cobnut.pipeline.search.matching import Sought, spans
 from cobnut.pipeline.search.snapshot import Snapshot
+from cobnut.pipeline.search.words import QueryWord, spans
 
 LENGTH = 220
-_LEAD_BYTES = 60
+_LEAD_BYTES = 60  # Of context before the word that a snippet is built around.
 _NEARBY_BYTES = 40
-_CLOSENESS = 1.25
+_NEARBY_BONUS = 1.25  # For another word of the query that follows it so closely.
 _WORDS_TRIED = 2  # The rarest.
 _PLACES_TRIED = 12  # For each of those.
 _OPENING_BYTES = 128 << 10  # One compressed block. The rest is read only if this lacks one of those words.
@@ -31,17 +32,17 @@ _Weighted = list[tuple[re.Pattern[bytes], float]]
 class _Needles:
     """The query's words, as documents in one language write them."""
 
-    patterns: _Weighted
-    wholes: frozenset[str]
-    parts: frozenset[str]
+    patterns: _Weighted  # To find a passage by: one for each word, with its idf.
+    wholes: frozenset[str]  # To highlight wherever they stand.
+    parts: frozenset[str]  # The words of phrases and identifiers.
 
 
 class Snippets:
-    def __init__(self, snapshot: Snapshot, sought: list[Sought], words: Mapping[Sought, float]) -> None:
-        """`words` are those of `sought` that carry its meaning, with their importance."""
+    def __init__(self, snapshot: Snapshot, words: list[QueryWord], idfs: Mapping[QueryWord, float]) -> None:
+        """`idfs` has those of the `words` that carry the query's meaning."""
         self._snapshot = snapshot
-        self._words = sorted(words.items(), key=lambda item: -item[1])
-        self._parts = [word for word in sought if word.is_part]
+        self._words = sorted(idfs.items(), key=lambda item: -item[1])  # The rarest first.
+        self._parts = [word for word in words if word.is_part]
         self._needles: dict[str, _Needles] = {}
 
     def of(self, document: int) -> tuple[str, list[tuple[int, int]]]:
@@ -71,7 +72,7 @@ class Snippets:
             )
         return self._needles[language]
 
-    def _written(self, words: Iterable[Sought], language: str) -> frozenset[str]:
+    def _written(self, words: Iterable[QueryWord], language: str) -> frozenset[str]:
         variants = (variant for word in words for variant, _ in word.variants)
         return frozenset().union(*(self._snapshot.forms.written(variant, language) for variant in variants))
 
@@ -92,9 +93,7 @@ class Snippets:
 def _pattern(forms: frozenset[str]) -> re.Pattern[bytes]:
     """For UTF-8 in ASCII lower case. The look-behind comes after the common start, so it does not slow the scan."""
     words = sorted({form.encode().lower() for form in forms})
-    start = words[0]
-    while not words[-1].startswith(start):
-        start = start[:-1]
+    start = commonprefix(words) or b""  # noqa: RUF071 (These are no paths.)
     starts_here = rb"(?<![a-z0-9]%b)" % re.escape(start) if words[0][:1].isalnum() else b""
     ends_here = b"(?![a-z0-9])" if any(word[-1:].isalnum() for word in words) else b""
     ends = b"|".join(re.escape(word[len(start) :]) for word in words)
@@ -120,24 +119,25 @@ def _has_rarest(text: bytes, patterns: _Weighted) -> bool:
 def _best_place(text: bytes, patterns: _Weighted) -> int | None:
     """The offset of the word around which the other words are most complete and closest."""
     text = text.lower()
-    best, most, ceiling, tried = None, 0.0, sum(weight * _CLOSENESS for _, weight in patterns), 0
+    best_possible = sum(weight * _NEARBY_BONUS for _, weight in patterns)
+    best_place, best_worth, words_tried = None, 0.0, 0
     for pattern, _ in patterns:
         for found in islice(pattern.finditer(text), _PLACES_TRIED):
-            if (worth := _worth(text, found.start(), patterns)) > most:
-                best, most = found.start(), worth
-                if most >= ceiling:
-                    return best
-        tried += best is not None
-        if tried == _WORDS_TRIED:
+            if (worth := _worth(text, found.start(), patterns)) > best_worth:
+                best_place, best_worth = found.start(), worth
+                if worth >= best_possible:
+                    return best_place
+        words_tried += best_place is not None
+        if words_tried == _WORDS_TRIED:
             break
-    return best
+    return best_place
 
 
 def _worth(text: bytes, place: int, patterns: _Weighted) -> float:
     total = 0.0
     for pattern, weight in patterns:
         if found := pattern.search(text, max(place - _LEAD_BYTES, 0), place + LENGTH - _LEAD_BYTES):
-            total += weight * (_CLOSENESS if found.start() < place + _NEARBY_BYTES else 1)
+            total += weight * (_NEARBY_BONUS if found.start() < place + _NEARBY_BYTES else 1)
     return total
 
 
@@ -147,7 +147,7 @@ def _passage(text: bytes, place: int) -> str:
     opening = max(text.rfind(b"\n", start, place), text.rfind(b". ", start, place))
     is_cut = start > 0 and opening < 0
     start = max(text.find(b" ", start, place) if is_cut else opening + 1, start)
-    window = text[start : start + 4 * LENGTH]
+    window = text[start : start + 4 * LENGTH]  # A character takes up to four bytes.
     passage = " ".join(_CONTROLS.sub(" ", window.decode(errors="ignore")).split())
     if len(passage) > LENGTH or start + len(window) < len(text):
         end = passage.rfind(" ", LENGTH - 30, LENGTH + 1)

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 
 from cobnut.pipeline.search.lexicon import usual_edits
 from cobnut.pipeline.search.lookup import Lookup
-from cobnut.pipeline.search.matching import Sought, spans
 from cobnut.pipeline.search.snapshot import Snapshot
+from cobnut.pipeline.search.words import QueryWord, spans
 
 _CANDIDATES = 5
 _COMPLETIONS_TRIED = 30
 _MAX_CORRECTIONS = 5
 
 
-def corrected(lookup: Lookup, query: str, sought: list[Sought]) -> str | None:
+def corrected(lookup: Lookup, query: str, words: list[QueryWord]) -> str | None:
     """The query with a near neighbour in place of each word that no document has."""
-    unknown = [word for word in sought if word.is_literal and not _exists(lookup, word.word, word.field)]
+    unknown = [word for word in words if word.is_literal and not _exists(lookup, word.folded, word.field)]
     result = query
     for word in unknown[:_MAX_CORRECTIONS]:
-        if word.word.isalpha() and (better := _nearest(lookup, word)):
+        if word.folded.isalpha() and (better := _nearest(lookup, word)):
             before, *after = re.split(rf"(?<![^\W_]){re.escape(word.written)}(?![^\W_])", result)
             result = lookup.snapshot.forms.spelling(better).join([before, *after])
     return result if result != query else None
@@ -40,8 +40,8 @@ def completions(snapshot: Snapshot, typed: str) -> Iterator[str]:
             yield typed[:start] + snapshot.forms.spelling(word)
 
 
-def _nearest(lookup: Lookup, word: Sought) -> str | None:
-    similar = lookup.snapshot.lexicon.similar_to(word.word, usual_edits(word.word), _CANDIDATES)
+def _nearest(lookup: Lookup, word: QueryWord) -> str | None:
+    similar = lookup.snapshot.lexicon.similar_to(word.folded, usual_edits(word.folded), _CANDIDATES)
     return next((other for other, _ in similar if _exists(lookup, other, word.field)), None)
 
 
