@@ -54,7 +54,8 @@ def columns_of(parsed: Parsed, source: Source, place: Place, settings: Settings)
 
 def clean(text: str) -> str:
     for old, new in _REPLACEMENTS:
-        text = text.replace(old, new)
+        if old[0] in text:  # One character is found many times faster than two.
+            text = text.replace(old, new)
     return _encodable(text).strip()
 
 

@@ -19,6 +19,8 @@ MAX_ANCHOR = 100
 _NOT_PAGES = ("mailto:", "javascript:", "tel:", "sms:", "data:", "about:", "blob:")
 NO_BASE = "about:blank"
 _LISTING = re.compile("(file|ftp):.*/$")
+_FOLDER = re.compile(r"https?://[^/?#]*/([^?#]*/)?")
+_NAMES_A_PATH = re.compile(r"[\w./][^:]*$|https?://")
 _CACHED_URLS = 50_000  # The pages of a site link to the same few URLs again and again.
 
 
@@ -29,6 +31,7 @@ class UrlPolicy:
         self._include = [re.compile(pattern) for pattern in settings.urls.include if settings.urls.filtering]
         self._max_length = settings.urls.max_length
         self._judged = lru_cache(_CACHED_URLS)(self._judge)
+        self._known_target = lru_cache(_CACHED_URLS)(self._target)
 
     def normalize(self, href: str, base: str | None = None) -> str:
         """The one spelling of a URL. Raises ValueError if it is malformed."""
@@ -49,12 +52,15 @@ class UrlPolicy:
 
     def outlinks(self, base: str, links: Iterable[Link]) -> list[Outlink]:
         """The distinct links in order, resolved against `base`. The caller drops those to the document itself."""
+        folder = _FOLDER.match(base)
         targets: dict[str, tuple[str, str | None] | None] = {}
         found: dict[Outlink, None] = {}
         for href, anchor, kind in links:
             href = href[: href.find("#") + 1] or href  # Links that differ only in their fragments are resolved once.
             if href not in targets:
-                targets[href] = self._target(href, base)
+                # Most links lead to the same place from every page of a folder, so its pages share the work.
+                is_shared = folder and len(href) < self._max_length and _NAMES_A_PATH.match(href)
+                targets[href] = self._known_target(href, folder[0]) if is_shared else self._target(href, base)
             if target := targets[href]:
                 found[Outlink(target[0], " ".join(anchor.split())[:MAX_ANCHOR], kind, target[1])] = None
         return list(found)

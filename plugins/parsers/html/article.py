@@ -18,6 +18,11 @@ MAX_CHARACTERS = 2_000_000  # Of markup. Anything longer is a book, on which tra
 
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"\w*(?:Article|Posting)"')
 _ARTICLE_TYPE = re.compile("Article|Posting")
+_MARKED = "article, [itemtype$=Article], [itemtype$=Posting]"
+_DATED_OR_SIGNED = (
+    "time:not([itemprop=dateModified]), [itemprop=datePublished], [itemprop=author], a[rel~=author], "
+    ".byline, .author, .date, .published"
+)
 _NEVER_CONTENT = (
     'script:not([type="application/ld+json"], [type^="math/"]), style, link, svg, img, source, iframe, select, '
     "button, nav, aside, footer:not(article *)"
@@ -28,11 +33,12 @@ warnings.filterwarnings("ignore", "SOCKS support")  # Importing trafilatura warn
 
 
 def is_article(document: Document, head: Head) -> bool:
-    return (
-        head.first("og:type").lower() == "article"
-        or document.select_one("article, [itemtype$=Article], [itemtype$=Posting]") is not None
-        or any(_SCHEMA_TYPE.search(script.text) for script in document.select('script[type="application/ld+json"]'))
-    )
+    if head.first("og:type").lower() == "article":
+        return True
+    if any(_SCHEMA_TYPE.search(script.text) for script in document.select('script[type="application/ld+json"]')):
+        return True
+    # Documentation themes put these marks on every page, so they count only beside a date or a byline.
+    return bool(document.select_one(_MARKED) and (head.date() or document.select_one(_DATED_OR_SIGNED)))
 
 
 def read_article(document: Document, parsed: Parsed) -> None:

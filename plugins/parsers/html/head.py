@@ -1,6 +1,7 @@
 """What a page says of itself."""
 
 from collections import defaultdict
+from datetime import datetime
 
 from turbohtml import Document
 
@@ -29,6 +30,9 @@ class Head:
     def first(self, *names: str) -> str:
         return next(iter(self.all(*names)), "")
 
+    def date(self) -> datetime | None:
+        return next(filter(None, map(parse_date, self.all(*_DATES))), None)
+
     def describe(self) -> Parsed:
         root, title = self._document.root, self._document.select_one("title:not(svg *)")
         language = root and (root.attr("lang") or root.attr("xml:lang"))
@@ -37,7 +41,7 @@ class Head:
             title=(title and title.text.strip()) or self.first("og:title", "dc.title"),
             description=self.first("description", "og:description", "dc.description"),
             author=self.first("author", "dc.creator"),
-            date=next(filter(None, map(parse_date, self.all(*_DATES))), None),
+            date=self.date(),
             language=language or self.first("content-language", "dc.language") or None,
             metadata={"keywords": keywords} if keywords else {},
         )

@@ -53,7 +53,10 @@ def text_less_furniture(document: Document) -> str | None:
 def main_part(document: Document) -> Node:
     """This prunes the tree."""
     main = document.select_one(f":is({_MAIN}):not([hidden])")
-    return main.remove(_NAVIGATION) if main else document.remove(f":is({_FURNITURE}):not(html, body)")
+    part = main.remove(_NAVIGATION) if main else document.remove(f":is({_FURNITURE}):not(html, body)")
+    # A lone article is the main part, unless it is so short that it may be a teaser.
+    articles = part.select("article:not(article *)")
+    return articles[0] if len(articles) == 1 and 2 * len(articles[0].text) > len(part.text) else part
 
 
 def is_script_shell(document: Document, parsed: Parsed) -> bool:
