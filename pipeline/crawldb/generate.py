@@ -19,7 +19,7 @@ from cobnut.pipeline.storage.parts import write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
-_SHORT_ROUNDS = 12  # The shortest round is this many times shorter than the longest.
+_SHORTEST_ROUND = 1 / 12  # As a share of generate.round.seconds.
 
 
 @dataclass(frozen=True)
@@ -70,16 +70,16 @@ def describe_fetch_list(segment: Segment) -> FetchListReport:
 def _select(database: Database, settings: Settings, now: datetime, segments: int, only: list[str] | None) -> pa.Table:
     limits = settings.crawldb
     view_domains(database, "SELECT DISTINCT host FROM due" if limits.count_mode == "domain" else None)
-    return database.table(
-        SQL / "generate.sql",
+    database.run(
+        SQL / "caps.sql",
         now=now,
         only=only,
-        top_n=limits.top_n,
         per_host=limits.per_host * segments if limits.per_host > 0 else None,
         round_seconds=limits.round_seconds,
-        min_round_seconds=limits.round_seconds / _SHORT_ROUNDS,
+        min_round_seconds=limits.round_seconds * _SHORTEST_ROUND,
         delay=settings.fetch.delay,
     )
+    return database.table(SQL / "generate.sql", top_n=limits.top_n)
 
 
 def _write(store: Store, urls: pa.Table, parts: int, now: datetime) -> Segment:

@@ -27,7 +27,7 @@ def inject(
     limits = store.settings.crawldb
     with store.exclusive(), store.writing() as database:
         database.view_parts("given", [seeds.folder])
-        [counts] = database.rows(
+        new = database.value(
             SQL / "inject.sql",
             now=now,
             known=known,
@@ -37,4 +37,4 @@ def inject(
             url_rules=url_rules(store.settings),
         )
         add_scopes(database, is_given=True)
-    return InjectReport(**counts)
+        return InjectReport(database.value("SELECT count(*) FROM seeds"), new)

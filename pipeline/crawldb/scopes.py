@@ -8,9 +8,9 @@ from cobnut.pipeline.urls.domains import domain_of
 
 
 def add_scopes(database: Database, *, is_given: bool) -> None:
-    """Add the folders of the URLs in the temporary table `seeds`."""
-    if database.value("SELECT 1 FROM seeds LIMIT 1"):
-        view_domains(database, "SELECT DISTINCT host FROM seeds")
+    """Add the folders of the URLs in the temporary table or view `seeds`."""
+    if database.value(SQL / "seed_folders.sql"):
+        view_domains(database, "SELECT DISTINCT host FROM seed_folders")
         database.run(SQL / "add_scopes.sql", is_given=is_given)
 
 

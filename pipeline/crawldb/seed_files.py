@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -138,5 +139,5 @@ def _is_csv(file: Path) -> bool:
 
 
 def _write(path: Path, seeds: list[Seed]) -> int:
-    pq.write_table(pa.table([[getattr(seed, name) for seed in seeds] for name in _SEED.names], schema=_SEED), path)
+    pq.write_table(pa.table([list(map(attrgetter(name), seeds)) for name in _SEED.names], schema=_SEED), path)
     return len(seeds)

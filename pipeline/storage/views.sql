@@ -1,7 +1,7 @@
 -- Made anew for each connection, so they are no part of the stored format.
 
 CREATE TEMP MACRO host_of(url) AS regexp_extract(url, '^[a-z][a-z0-9+.-]*://(\[[^\]]*\]|[^/:?]*)', 1);
-CREATE TEMP MACRO without_www(host) AS regexp_replace(host, '^www\.', '');
+CREATE TEMP MACRO without_www(host) AS if(host ^@ 'www.', substr(host, 5), host);
 
 -- One row for each document: the held copy while its page's loss is in doubt, and otherwise the newest.
 CREATE TEMP VIEW current_versions AS

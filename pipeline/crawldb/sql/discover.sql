@@ -103,4 +103,4 @@ ways AS (
 FROM ways JOIN targets USING (url);
 
 -- Where a seed has moved for good, the crawl's scope goes with it.
-CREATE TEMP TABLE seeds AS SELECT url, host_of(url) AS host FROM targets WHERE is_seed AND url ~ 'https?://.*';
+CREATE TEMP TABLE seeds AS SELECT url FROM targets WHERE is_seed AND url ~ 'https?://.*';

@@ -1,37 +1,30 @@
 -- One row for each URL to fetch this round, best first.
-WITH
-ready AS NOT MATERIALIZED (
-    SELECT url, score, is_new, host
-    FROM due
-    WHERE host NOT IN (SELECT host FROM hosts WHERE greatest(paused_until, given_up_until) > $now)
-        AND ($only::VARCHAR[] IS NULL OR url IN (SELECT unnest($only::VARCHAR[])))
-),
-paces AS (
-    SELECT host, urls, coalesce(domain, host) AS counted_as, greatest(pace, if(host = '', 0, $delay), 1e-6) AS seconds
-    FROM (SELECT host, count(*) AS urls FROM ready GROUP BY host)
-    LEFT JOIN hosts USING (host)
-    LEFT JOIN domains USING (host)
-),
--- A round lasts until the quickest host runs out of URLs, so that it does not wait long for its next level of links.
-caps AS (
-    SELECT
-        host, counted_as,
-        least($round_seconds, greatest($min_round_seconds, min(urls * seconds) OVER ())) AS round_seconds,
-        least($per_host::DOUBLE, greatest(1, round(round_seconds / seconds))) AS cap
-    FROM paces
-),
+
 -- Hosts are capped before the overall limit, so one large site cannot fill the round.
-best AS (
-    SELECT url, score, is_new, counted_as
+CREATE TEMP MACRO best_of(urls, top_n) AS TABLE
+SELECT url, score, is_new, counted_as
+FROM query_table(urls)
+JOIN caps USING (host)
+QUALIFY row_number() OVER (PARTITION BY counted_as ORDER BY score DESC, url) <= cap
+ORDER BY score DESC, url
+LIMIT top_n;
+
+-- Ranking is the costly step. If a tenth of the URLs can fill the round, none that is worse than its last need be ranked.
+SET VARIABLE last = (
+    WITH tenth AS (FROM ready WHERE hash(url) % 10 = 0 AND (SELECT sum(urls) FROM caps) > 10 * $top_n)
+    SELECT max_by({'score': score, 'url': url}, (-score, url)) FROM best_of('tenth', $top_n) HAVING count(*) = $top_n
+);
+
+WITH
+contenders AS (
     FROM ready
-    JOIN caps USING (host)
-    QUALIFY row_number() OVER (PARTITION BY counted_as ORDER BY score DESC, url) <= cap
-    ORDER BY score DESC, url
-    LIMIT $top_n
+    WHERE getvariable('last') IS NULL
+        OR score > getvariable('last').score
+        OR (score = getvariable('last').score AND url <= getvariable('last').url)
 ),
 chosen AS (
     SELECT url, counted_as
-    FROM best
+    FROM best_of('contenders', $top_n)
     QUALIFY NOT is_new
         OR coalesce(row_number() OVER (PARTITION BY is_new ORDER BY score DESC, url) <= getvariable('budget'), true)
 ),

@@ -1,13 +1,11 @@
--- Few seeds are given twice, so only those are sorted.
-CREATE TEMP TABLE repeated AS SELECT url FROM given GROUP BY url HAVING count(*) > 1;
+-- Few seeds are given twice, so only those that share a hash are sorted.
+CREATE TEMP TABLE repeated AS SELECT hash(url) AS key FROM given GROUP BY key HAVING count(*) > 1;
 
-CREATE TEMP TABLE seeds AS
-SELECT * EXCLUDE (filename), host_of(url) AS host
-FROM (
-    FROM given ANTI JOIN repeated USING (url)
-    UNION ALL
-    (SELECT DISTINCT ON (url) * FROM given SEMI JOIN repeated USING (url) ORDER BY url, score DESC, "interval")
-);
+CREATE TEMP TABLE best_of_repeated AS
+SELECT DISTINCT ON (url) * FROM given SEMI JOIN repeated ON key = hash(url) ORDER BY url, score DESC, "interval";
+
+-- A view, since a copy of millions of seeds would spill to disk.
+CREATE TEMP VIEW seeds AS FROM given ANTI JOIN repeated ON key = hash(url) UNION ALL FROM best_of_repeated;
 
 DELETE FROM pages WHERE $known = 'overwrite' AND url IN (SELECT url FROM seeds);
 UPDATE pages SET next_fetch_at = $now WHERE $known = 'refetch' AND url IN (SELECT url FROM seeds);
@@ -19,19 +17,17 @@ UPDATE pages SET
 FROM seeds s
 WHERE $known = 'update' AND s.url = pages.url;
 
-CREATE TEMP TABLE new_seeds AS FROM seeds ANTI JOIN pages USING (url);
-
 UPDATE pages SET is_seed = true, depth = 0, repeats = 0, barred = NULL
 WHERE url IN (SELECT url FROM seeds) AND (NOT is_seed OR barred IS NOT NULL);
 
-INSERT INTO pages BY NAME
-SELECT
-    url, host, $kind AS kind, true AS is_seed, 0 AS depth, $now AS next_fetch_at, is_interval_fixed, metadata,
-    coalesce(score, $score) AS score,
-    coalesce("interval", $interval) AS fetch_interval
-FROM new_seeds;
-
-DELETE FROM refused WHERE url IN (SELECT url FROM new_seeds);
+DELETE FROM refused WHERE url IN (SELECT url FROM seeds);
 UPDATE state SET url_rules = $url_rules WHERE url_rules IS NULL;
 
-SELECT (SELECT count(*) FROM seeds) AS seeds, (SELECT count(*) FROM new_seeds) AS new;
+INSERT INTO pages BY NAME
+SELECT
+    url, is_interval_fixed, metadata,
+    host_of(url) AS host, $kind AS kind, true AS is_seed, 0 AS depth, $now AS next_fetch_at,
+    coalesce(score, $score) AS score,
+    coalesce("interval", $interval) AS fetch_interval
+FROM seeds
+ANTI JOIN pages USING (url);
