@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 
 # The parts of pipeline/, lowest first. Each may import only from the lines above its own.
 LAYERS = [
-    "errors terminal storage.files parse.decoding",
+    "errors terminal files decoding",
     "settings",
     "vocabulary",
     "hooks",
@@ -67,10 +67,7 @@ def imports_from_within(package):
 
 def part_of(module):
     """The vocabulary is what stages and plugins hand to each other. It lies with its stage, but imports none."""
-    name = module.removeprefix("cobnut.pipeline.")
-    if name in LEVELS:
-        return name
-    package, _, rest = name.partition(".")
+    package, _, rest = module.removeprefix("cobnut.pipeline.").partition(".")
     return "vocabulary" if rest in ("records", "interfaces", "clauses") else package
 
 

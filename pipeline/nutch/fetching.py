@@ -8,14 +8,14 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch import stage as fetch_stage
-from cobnut.pipeline.nutch.command import (
-    echo_report,
+from cobnut.pipeline.nutch.command import echo_report, nutch_command
+from cobnut.pipeline.nutch.options import (
     flag,
     needless,
-    nutch_command,
     policy_options,
     segments_options,
     setting,
+    threads_option,
 )
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.parse import stage as parse_stage
@@ -29,7 +29,7 @@ _no_clean = flag("-noClean", "no_clean", "Keep parser.unsorted and parser.sorted
 @nutch_command()
 @_segments
 @segments_options
-@setting("-threads", sets="fetcher.threads.fetch", metavar="N", help="Most connections in a worker.")
+@threads_option
 @setting("-noParsing", sets="fetcher.parse", to=False, help="Leave parsing to `parse`, as is the default.")
 @needless("-resume", "a fetch always goes on where it was stopped")
 @_no_clean

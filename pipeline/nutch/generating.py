@@ -10,18 +10,24 @@ from cobnut.pipeline.crawldb.generate import describe_fetch_list, generate_segme
 from cobnut.pipeline.crawldb.inject import inject
 from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import workers
-from cobnut.pipeline.nutch.command import needless, nutch_command, revision_options, setting
+from cobnut.pipeline.nutch.command import nutch_command
 from cobnut.pipeline.nutch.conditions import urls_where
+from cobnut.pipeline.nutch.options import (
+    force_option,
+    needless,
+    revision_options,
+    setting,
+)
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.updating import awaiting_updatedb
+from cobnut.pipeline.nutch.segments import awaiting_updatedb
+from cobnut.pipeline.settings.translation import NO_LIMIT
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 
 log = logging.getLogger(__name__)
 
 NOTHING_DUE = 1
-# A script sizes its own rounds.
-_UNLIMITED = {"generate.top.n": 10**15, "generate.round.seconds": 10**15}
+_UNLIMITED = {"generate.top.n": NO_LIMIT, "generate.round.seconds": NO_LIMIT}  # A script sizes its own rounds.
 
 _num_fetchers = click.option("-numFetchers", "parts", type=click.IntRange(1), help="Parts in each fetch list.")
 
@@ -29,14 +35,14 @@ _num_fetchers = click.option("-numFetchers", "parts", type=click.IntRange(1), he
 @nutch_command()
 @click.argument("crawldb", required=False)
 @click.argument("segments_dir", required=False)
-@setting("-topN", sets="generate.top.n", metavar="N", help="Most URLs, over all segments.")
+@setting("-topN", sets="generate.top.n", metavar="N", help="Most URLs, over all segments; -1 is no limit.")
 @_num_fetchers
 @click.option("-adddays", type=click.FloatRange(-36500, 36500), default=0, help="Act as if this many days had passed.")
 @click.option("-maxNumSegments", "most", type=click.IntRange(1), default=1, help="Most segments to write.")
 @click.option("-expr", "condition", metavar="SQL", help="A condition that a URL must meet.")
 @setting("-noFilter", sets="crawl.generate.filter", to=False, help="Also take known URLs that today's rules refuse.")
 @needless("-noNorm", "URLs are stored normalized")
-@needless("-force", "locks end with their process, and a live writer is never overridden")
+@force_option
 @needless("-hostdb", "the crawldb knows its hosts", takes_value=True)
 def generate(
     place: Place,

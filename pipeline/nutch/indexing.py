@@ -1,20 +1,23 @@
 """`index`, `merge` and `clean`."""
 
 import shutil
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
-from cobnut.pipeline.crawldb.updatedb import updatedb
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.index.stage import finish_index, index_segment, merge_index
-from cobnut.pipeline.nutch.command import echo_report, flag, needless, nutch_command, segments_options
+from cobnut.pipeline.nutch.command import echo_report, nutch_command
+from cobnut.pipeline.nutch.options import (
+    flag,
+    needless,
+    segments_options,
+)
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.updating import fetched
+from cobnut.pipeline.nutch.segments import ensure_updated, fetched_or_lone
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 
@@ -66,9 +69,8 @@ def clean(place: Place, crawldb: str | None) -> None:
 
 
 def _index(store: Store, segments: list[Segment], executor: Executor, *, commit: bool) -> None:
-    segments = list(fetched(segments))
-    for segment in segments:
-        updatedb(store, segment, now=datetime.now(UTC))  # The index follows the crawldb. As a rule this is done.
+    segments = fetched_or_lone(segments)
+    ensure_updated(store, segments)
     for segment in segments:
         echo_report("Indexer", segment, index_segment(store, segment, executor))
         if commit:

@@ -10,10 +10,13 @@ from cobnut.pipeline.cli.options import echo_json, json_option
 from cobnut.pipeline.cli.wording import counted
 from cobnut.pipeline.crawldb.combine import combine_links, combine_pages
 from cobnut.pipeline.crawldb.revise import revise
-from cobnut.pipeline.crawldb.updatedb import updatedb
-from cobnut.pipeline.nutch.command import nutch_command, revision_options
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    folders_option,
+    revision_options,
+)
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.updating import fetched
+from cobnut.pipeline.nutch.segments import ensure_updated, fetched_or_lone
 from cobnut.pipeline.storage.catalogue import segments_on_disk, unfinished_segments
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
@@ -24,7 +27,7 @@ from cobnut.pipeline.upkeep.prune import prune
 @nutch_command()
 @click.argument("out", type=Path, required=False)
 @click.argument("named", nargs=-1, metavar="[SEGMENT]...")
-@click.option("-dir", "folders", multiple=True, metavar="SEGMENTS", help="Every segment in this folder.")
+@folders_option
 @click.option("-slice", "size", type=click.IntRange(1), metavar="N", help="Most URLs in each new segment.")
 @revision_options
 @json_option
@@ -44,15 +47,15 @@ def mergesegs(
     """
     if bool(out) != bool(named or folders):
         raise click.UsageError("Give OUT and segments, or neither.")
+    # The segments may lie in several crawls, each of which is merged on its own.
     sources = [place.segments([], [folder]) for folder in folders]
     sources += [place.segments([*paths]) for _, paths in groupby(named, lambda path: Path(path).resolve().parent)]
     merged: list[Segment] = []
     replaced: list[str] = []
     for store, segments in sources or [_finished(place.crawl())]:
         with store.exclusive():
+            ensure_updated(store, fetched_or_lone(segments))
             now = datetime.now(UTC)
-            for segment in fetched(segments):
-                updatedb(store, segment, now=now)  # It is the crawldb that knows what is current.
             revise(store, normalize=normalize, filter=filter, now=now)
             if out:
                 out.mkdir(parents=True, exist_ok=True)

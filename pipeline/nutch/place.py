@@ -12,11 +12,11 @@ import click
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.file import read_configuration, read_settings
-from cobnut.pipeline.storage.layout import SETTINGS_FILE
+from cobnut.pipeline.storage.layout import CRAWL_FILES, SETTINGS_FILE
 from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
 from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, Store
 
-_CRAWL_ID = re.compile(r"(?!(crawldb|segments|index|dagster)$)\w[\w.-]*")
+_CRAWL_ID = re.compile(r"\w[\w.-]*")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Place:
 
     @classmethod
     def named(cls, directory: Path, overrides: Mapping[str, object], crawl_id: str | None) -> Self:
-        if crawl_id is not None and not _CRAWL_ID.fullmatch(crawl_id):
+        if crawl_id is not None and (crawl_id in CRAWL_FILES or not _CRAWL_ID.fullmatch(crawl_id)):
             raise click.UsageError(f"-crawlId {crawl_id} cannot be the name of a crawl's folder.")
         return cls(directory / (crawl_id or ""), overrides)
 
@@ -106,24 +106,18 @@ class Place:
 
 
 def _named_segment(text: str, own_folder: Path) -> Segment:
-    return segment_at(own_folder / text if _is_batch_id(text) else Path(text))
-
-
-def _segments_at(folder: Path) -> list[Segment]:
-    if not folder.is_dir():
-        raise CobnutError(f"There is no folder of segments {folder}.")
-    return segments_in(folder.resolve())
-
-
-def segment_at(path: Path) -> Segment:
+    """By its path, or by its bare name, which Nutch 2 calls a batch id."""
+    path = own_folder / text if NAME.fullmatch(text) and not Path(text).exists() else Path(text)
     segment = Segment(path.absolute())
     if not segment.has(Sequence.FETCHLIST):
         raise CobnutError(f"{path} is not a segment: it has no fetch list.")
     return segment
 
 
-def _is_batch_id(text: str) -> bool:
-    return bool(NAME.fullmatch(text)) and not Path(text).exists()
+def _segments_at(folder: Path) -> list[Segment]:
+    if not folder.is_dir():
+        raise CobnutError(f"There is no folder of segments {folder}.")
+    return segments_in(folder.resolve())
 
 
 def _parent(path: str | Path) -> Path:

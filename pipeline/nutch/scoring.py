@@ -10,7 +10,10 @@ from cobnut.pipeline.cli.wording import counted
 from cobnut.pipeline.crawldb.linkrank import linkrank as rank_pages
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.index.stage import finish_index
-from cobnut.pipeline.nutch.command import needless, nutch_command
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    needless,
+)
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.updating import record_links
 

@@ -13,13 +13,19 @@ from cobnut.pipeline.crawldb.revise import revise
 from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.files import remove
-from cobnut.pipeline.nutch.command import flag, needless, nutch_command, policy_options, setting
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    flag,
+    force_option,
+    needless,
+    policy_options,
+    threads_option,
+)
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.settings.file import save_settings
+from cobnut.pipeline.settings.nutch import CONF_DIR
 from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.storage.store import Store
-
-_CONF = "nutch.conf.dir"
 
 
 @nutch_command()
@@ -35,8 +41,8 @@ def inject(place: Place, paths: tuple[str, ...], overwrite: bool, update: bool, 
         raise click.UsageError("Give a crawldb, and one seed file or folder.")
     store, now = place.crawldb(crawldb[0] if crawldb else None, create=True), datetime.now(UTC)
     with staged_seeds(store.settings, [], Path(seeds), may_be_empty=True) as given, store.exclusive():
-        if _CONF in place.overrides:  # So that later commands, and Dagster's runs, follow the same rules.
-            save_settings(store.root / SETTINGS_FILE, {_CONF: place.overrides[_CONF]})
+        if CONF_DIR in place.overrides:  # So that later commands, and Dagster's runs, follow the same rules.
+            save_settings(store.root / SETTINGS_FILE, {CONF_DIR: place.overrides[CONF_DIR]})
         report = stage.inject(store, given, now=now, known="overwrite" if overwrite else "update" if update else "keep")
         revise(store, normalize=revise_all, filter=revise_all, now=now)
         if not store.settings.urls.filtering:
@@ -51,9 +57,9 @@ def inject(place: Place, paths: tuple[str, ...], overwrite: bool, update: bool, 
 @click.argument("crawldb", required=False)
 @click.option("-sitemapUrls", "listed", type=Path, metavar="SEEDS", help="URLs of sitemaps, or of sites' home pages.")
 @click.option("-hostdb", metavar="PATH", help="Read the sitemaps of every site in the crawl; PATH is not used.")
-@setting("-threads", sets="fetcher.threads.fetch", metavar="N", help="Most connections in a worker.")
+@threads_option
 @needless("-noStrict", "the crawl's scope decides which URLs are accepted")
-@needless("-force", "locks end with their process")
+@force_option
 @policy_options
 def sitemap(place: Place, crawldb: str | None, listed: Path | None, hostdb: str | None) -> None:
     """Fetch sitemaps now, politely, and add the URLs that they list."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from cobnut.pipeline.settings import OPTIONS
 
 NO_COUNTERPART = "no such setting in Cobnut"
+NO_LIMIT = 10**15  # For the limits that take no -1.
 DEPTH = "scoring.depth.max"
 ALIASES = {
     "db.fetch.schedule.class": "db.fetch.schedule",
@@ -32,6 +33,7 @@ _NEAREST = {
     "db.max.outlinks.per.page": (_NEGATIVE, -1),
     "fetcher.timelimit.mins": (_NEGATIVE, -1),
     "generate.max.count": (_NEGATIVE, -1),
+    "generate.top.n": (_NEGATIVE, NO_LIMIT),
     "http.content.limit": (_NEGATIVE, -1),
 }
 

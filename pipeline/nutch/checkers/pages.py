@@ -7,17 +7,21 @@ import click
 import pyarrow as pa
 from ada_url import URL
 
-from cobnut.pipeline.cli.options import Command
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.recipe import Recipe, recipe_for
 from cobnut.pipeline.index.records import Document
 from cobnut.pipeline.index.sources import ParsedRows
 from cobnut.pipeline.nutch.checkers.lines import typed_lines
 from cobnut.pipeline.nutch.checkers.trial import trial
-from cobnut.pipeline.nutch.command import flag, needless, nutch_command
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    flag,
+    needless,
+    no_listening,
+    together,
+)
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.readers.blocks import parse_data_block, text_block
-from cobnut.pipeline.nutch.readers.options import no_listening
 from cobnut.pipeline.nutch.readers.sequences import Row, parse_data_rows, rows
 from cobnut.pipeline.parse.media_types import split_header
 from cobnut.pipeline.parse.records import ParseStatus
@@ -29,19 +33,16 @@ log = logging.getLogger(__name__)
 _SHOWN_CHARACTERS = 100
 
 
-def _checker_options(command: Command) -> Command:
-    for option in (
-        no_listening("Use -stdin"),
-        click.option("-md", multiple=True, expose_value=False, help="No effect: no parser reads seeds' metadata."),
-        needless("-checkRobotsTxt", "robots.txt is always obeyed"),
-        needless("-normalize", "URLs are always normalized"),
-        flag("-followRedirects", "follow_redirects", "Show the page that the URL redirects to."),
-        flag("-dumpText", "dump_text", "Show all of the text."),
-        flag("-stdin", "stdin", "Read URLs from standard input, one a line."),
-        click.argument("url", required=False),
-    ):
-        command = option(command)
-    return command
+_checker_options = together(
+    click.argument("url", required=False),
+    flag("-stdin", "stdin", "Read URLs from standard input, one a line."),
+    flag("-dumpText", "dump_text", "Show all of the text."),
+    flag("-followRedirects", "follow_redirects", "Show the page that the URL redirects to."),
+    needless("-normalize", "URLs are always normalized"),
+    needless("-checkRobotsTxt", "robots.txt is always obeyed"),
+    click.option("-md", multiple=True, expose_value=False, help="No effect: no parser reads seeds' metadata."),
+    no_listening("Use -stdin"),
+)
 
 
 @nutch_command()

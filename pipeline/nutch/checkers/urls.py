@@ -2,15 +2,18 @@
 
 import logging
 import sys
-from collections.abc import Callable
 
 import click
 
-from cobnut.pipeline.cli.options import Command
 from cobnut.pipeline.nutch.checkers.lines import typed_lines
-from cobnut.pipeline.nutch.command import needless, nutch_command, setting
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    Decorator,
+    needless,
+    no_listening,
+    setting,
+)
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.readers.options import no_listening
 from cobnut.pipeline.settings.conf_folder import RULE_PLUGINS
 from cobnut.pipeline.terminal import printable
 from cobnut.pipeline.urls.policy import MALFORMED, TOO_LONG, UrlPolicy, url_policy
@@ -20,7 +23,7 @@ log = logging.getLogger(__name__)
 _STDIN = "Read URLs from standard input, one a line. This is the default."
 
 
-def _only_plugin(name: str, kind: str, *without_rules: str) -> Callable[[Command], Command]:
+def _only_plugin(name: str, kind: str, *without_rules: str) -> Decorator:
     plugins = [plugin for names in RULE_PLUGINS.values() for plugin in names if plugin.startswith(kind)]
     choice = click.Choice([*plugins, *without_rules])
     return setting(name, sets="plugin.includes", type=choice, help="Of Nutch's rule files, read only this plugin's.")

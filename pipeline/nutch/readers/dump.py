@@ -13,9 +13,12 @@ from urllib.parse import urlsplit
 
 import click
 
-from cobnut.pipeline.nutch.command import flag, nutch_command
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    FOLDER,
+    flag,
+)
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.readers.options import FOLDER
 from cobnut.pipeline.nutch.readers.output import new_file, workspace_for
 from cobnut.pipeline.nutch.readers.sequences import typed_contents
 from cobnut.pipeline.parse.content import Content

@@ -7,12 +7,16 @@ from typing import Any
 import click
 
 from cobnut.pipeline.cli.options import echo_json, json_option
-from cobnut.pipeline.nutch.command import flag, nutch_command
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    FOLDER,
+    flag,
+    no_listening,
+)
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.readers.listings import print_listing, reading, spelling, write_listing
-from cobnut.pipeline.nutch.readers.options import FOLDER, no_listening
 from cobnut.pipeline.nutch.readers.output import PART, new_file
-from cobnut.pipeline.nutch.readers.selection import FORMATS, Filters, dump_pages
+from cobnut.pipeline.nutch.readers.page_dump import FORMATS, Filters, dump_pages
 from cobnut.pipeline.nutch.readers.stats import crawldb_stats, stats_lines
 from cobnut.pipeline.storage.store import Store
 

@@ -5,9 +5,12 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    FOLDER,
+    no_listening,
+)
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.readers.listings import print_listing, reading, spelling, write_listing
-from cobnut.pipeline.nutch.readers.options import FOLDER, no_listening
 from cobnut.pipeline.nutch.readers.output import PART, new_file
 
 

@@ -10,14 +10,18 @@ import click
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from cobnut.pipeline.cli.options import Command, echo_json, json_option
+from cobnut.pipeline.cli.options import echo_json, json_option
 from cobnut.pipeline.fetch.chunks import read_outputs
-from cobnut.pipeline.nutch.command import flag, nutch_command
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    flag,
+    folders_option,
+    together,
+)
 from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.readers.listings import spellings
-from cobnut.pipeline.nutch.readers.options import folders_option
 from cobnut.pipeline.nutch.readers.output import new_file
-from cobnut.pipeline.nutch.readers.records import DUMP_START, Part, SegmentReader
+from cobnut.pipeline.nutch.readers.segment_dump import DUMP_START, Part, SegmentReader
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.terminal import printable
 
@@ -36,10 +40,7 @@ class _Summary:
     parsed: int | None
 
 
-def _part_flags(command: Command) -> Command:
-    for part in reversed(Part):
-        command = flag(part.flag, part.name.lower(), f"Leave out {part.get_heading}.")(command)
-    return command
+_part_flags = together(*(flag(part.flag, part.name.lower(), f"Leave out {part.get_heading}.") for part in Part))
 
 
 @nutch_command()

@@ -6,9 +6,14 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.export.warc import Records
-from cobnut.pipeline.nutch.command import flag, needless, nutch_command
+from cobnut.pipeline.nutch.command import nutch_command
+from cobnut.pipeline.nutch.options import (
+    FOLDER,
+    flag,
+    folders_option,
+    needless,
+)
 from cobnut.pipeline.nutch.place import Place
-from cobnut.pipeline.nutch.readers.options import FOLDER, folders_option
 from cobnut.pipeline.nutch.readers.output import PART, new_file
 from cobnut.pipeline.nutch.readers.sequences import Row, parse_data_rows, rows, typed_contents
 from cobnut.pipeline.storage.segment import Segment, Sequence

@@ -79,6 +79,7 @@ def test_nutchs_cycle_as_a_script_gives_the_same_pages_as_crawl(site, crawl_with
     ("flags", "expected"),
     [
         (["-topN", 7], [{"a": 6, "b": 1}]),
+        (["-topN", -1, "-Dgenerate.top.n=2"], [{"a": 6, "b": 6, "c": 6}]),
         (["-topN", 7, "-maxNumSegments", 3], [{"a": 3}, {"a": 3}, {"b": 1}]),
         (["-Dgenerate.max.count=2", "-maxNumSegments", 2], [{"a": 2, "b": 2, "c": 2}] * 2),
         (["-Dgenerate.max.count=2", "-maxNumSegments", 2, "-topN", 5], [{"a": 2, "b": 1}, {"a": 2}]),
