@@ -11,7 +11,7 @@ from cobnut.pipeline.parse.interfaces import Parsed, Source
 
 _SEPARATORS = "\t;,|"  # In a tie the rarer in prose and numbers wins.
 _EXCEL_HINT = re.compile(r'"?sep=([^"\r\n])"?\r?\n', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")  # Lines from a StringIO would cost four bytes a character.
 _SAMPLE_CHARACTERS = 20_000
 
 csv.field_size_limit(2**31 - 1)  # After a stray quote, the rest of a file is one cell.

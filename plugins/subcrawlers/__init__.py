@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from cobnut.pipeline.hooks import hookimpl
+from cobnut.pipeline.parse import media_types as types
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
@@ -14,13 +15,13 @@ if TYPE_CHECKING:
     from cobnut.pipeline.parse.interfaces import Member, Source, SubCrawler
 
 _TYPES = {
-    "zip:members": ["application/zip"],
-    "tar:members": ["application/x-tar"],
-    "compressed:members": ["application/gzip", "application/x-bzip2", "application/x-xz", "application/zstd"],
-    "sevenzip:members": ["application/x-7z-compressed"],
-    "rar:members": ["application/vnd.rar"],
-    "mail:attachments": ["message/rfc822"],
-    "mail:messages": ["application/mbox"],
+    "zip:members": [types.ZIP],
+    "tar:members": [types.TAR],
+    "compressed:members": sorted(types.COMPRESSED),
+    "sevenzip:members": [types.SEVEN_ZIP],
+    "rar:members": [types.RAR],
+    "mail:attachments": [types.EMAIL],
+    "mail:messages": [types.MBOX],
 }
 
 

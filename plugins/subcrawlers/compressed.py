@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.interfaces import Member, Source
 from cobnut.pipeline.parse.members import CHUNK_BYTES
 from cobnut.plugins.subcrawlers import tar
@@ -33,10 +34,10 @@ class _Gzip(gzip.GzipFile):
 
 
 _OPENERS: dict[str, Callable[..., Any]] = {
-    "application/gzip": lambda stream: _Gzip(fileobj=stream, mode="rb"),
-    "application/x-bzip2": bz2.open,
-    "application/x-xz": lzma.open,
-    "application/zstd": zstd.open,
+    types.GZIP: lambda stream: _Gzip(fileobj=stream, mode="rb"),
+    types.BZIP2: bz2.open,
+    types.XZ: lzma.open,
+    types.ZSTD: zstd.open,
 }
 _CONTENT_SUFFIXES = {
     **dict.fromkeys(["gz", "gzip", "z", "bz2", "bz", "xz", "zst", "zstd"], ""),

@@ -9,6 +9,8 @@ from cobnut.pipeline.parse.interfaces import UnreadableError
 from cobnut.pipeline.parse.records import ParseStatus
 from cobnut.plugins.documents.errors import needs_password
 
+_FILE_TYPE = 0o170000  # `stat.S_IFMT` refuses the larger numbers that an archive may hold.
+
 
 def refuse_encrypted() -> NoReturn:
     raise needs_password()
@@ -20,7 +22,7 @@ def refuse_special() -> NoReturn:
 
 def is_special(unix_mode: int) -> bool:
     """Whether a mode is that of a link, device, pipe or socket. Many archivers record no file type at all."""
-    return unix_mode & 0o170000 in (stat.S_IFLNK, stat.S_IFCHR, stat.S_IFBLK, stat.S_IFIFO, stat.S_IFSOCK)
+    return unix_mode & _FILE_TYPE in (stat.S_IFLNK, stat.S_IFCHR, stat.S_IFBLK, stat.S_IFIFO, stat.S_IFSOCK)
 
 
 def calendar_date(fields: Sequence[int] | None) -> datetime | None:

@@ -7,6 +7,7 @@ from functools import partial
 from io import BytesIO
 from itertools import groupby
 
+from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.interfaces import Member, Source
 from cobnut.plugins.documents.mail import content_of, is_body, leaves, read_message
 
@@ -26,7 +27,8 @@ def attachments(source: Source) -> Iterator[Member]:
 
 
 def messages(source: Source) -> Iterator[Member]:
+    """`mailbox.mbox` needs a path, and takes any line that starts with "From " for a new message."""
     runs = groupby(source.stream, key=lambda line: bool(_SEPARATOR.match(line)))
     for number, lines in enumerate((lines for is_separator, lines in runs if not is_separator), 1):
         content = _ESCAPED_FROM.sub(rb"\1", b"".join(lines))
-        yield Member(f"{number}.eml", partial(BytesIO, content), len(content), content_type="message/rfc822")
+        yield Member(f"{number}.eml", partial(BytesIO, content), len(content), content_type=types.EMAIL)

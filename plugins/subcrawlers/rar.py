@@ -21,6 +21,7 @@ from cobnut.plugins.subcrawlers.entries import (
     refuse_special,
 )
 from cobnut.plugins.subcrawlers.names import decode_name, name_encoding
+from cobnut.plugins.subcrawlers.rar_blocks import whole_blocks_end
 
 BATCH_BYTES = 16 << 20
 SOLID_BATCH_BYTES = 192 << 20
@@ -30,12 +31,27 @@ _UNIX_HOSTS = {("rar15_40", 3), ("rar50_plus", 1)}
 
 def members(source: Source) -> Iterator[Member]:
     file_name = getattr(source.stream, "name", None)  # Given bytes, the library holds the archive twice for a moment.
+    if archive := _opened(file_name if isinstance(file_name, str) else source.stream.read()):
+        yield from _members(archive)
+        return
+    end = whole_blocks_end(source.stream, source.size)
+    source.stream.seek(0)
+    if archive := _opened(source.stream.read(end)):
+        yield from _members(archive)
+    raise damaged("archive")
+
+
+def _opened(file: str | bytes) -> rars.RarFile | None:
+    """None if it is damaged or cut short."""
     try:
-        archive = rars.RarFile(file_name if isinstance(file_name, str) else source.stream.read())
+        return rars.RarFile(file)
     except rars.PasswordRequired:
         raise needs_password() from None
     except rars.BadRarFile:
-        raise damaged("archive") from None
+        return None
+
+
+def _members(archive: rars.RarFile) -> Iterator[Member]:
     entries = [entry for entry in archive.infolist() if not entry.is_dir()]
     encoding = name_encoding(entry.orig_filename_bytes for entry in entries)
     reader = _BatchReader(archive, entries)

@@ -37,7 +37,7 @@ def members(source: Source) -> Iterator[Member]:
         archive = SevenZipFile(source.stream)
     except PasswordRequired:
         raise needs_password() from None
-    except Bad7zFile:
+    except Bad7zFile:  # Names, sizes and methods all stand at the end, so nothing of a cut-off archive can be read.
         raise damaged("archive") from None
     blocks = _blocks(archive, source.stream)
     folder, block, offset = None, Chunks(iter(())), 0

@@ -7,6 +7,7 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -89,11 +90,25 @@ def test_deflate64_is_read_and_checked(is_damaged):
     assert unpacked("a", bytes(packed)) == [("a", ParseStatus.FAILED if is_damaged else content)]
 
 
-def test_a_zip_that_was_cut_short_gives_the_members_before_the_cut():
-    found = members("a.zip", zip_of([FILES[3], *FILES[:3]])[:100_000])
+@pytest.mark.parametrize("kind", ["zip", "rar", "solid.rar", "old.rar"])
+def test_an_archive_that_was_cut_short_gives_the_members_before_the_cut(kind):
+    found = members("a", ARCHIVERS[kind]([FILES[3], *FILES[:3]])[:100_000])
     assert [(member.path, member.open().read()) for member in islice(found, 3)] == [FILES[3], *FILES[:2]]
     with pytest.raises(UnreadableError, match="cut short"):
         next(found)
+
+
+@pytest.mark.parametrize("kind", ["solid.rar", "old.rar"])
+def test_wherever_a_rar_is_cut_the_members_that_it_gives_are_whole(kind):
+    files = [("a", b"first"), ("b", b"second"), ("c", b"third")]
+    packed, counts = ARCHIVERS[kind](files), []
+    for size in range(len(b"Rar!\x1a\x07\x01\x00"), len(packed) + 1):
+        found = []
+        with suppress(UnreadableError):
+            found.extend((member.path, member.open().read()) for member in members("a", packed[:size]))
+        assert found == files[: len(found)]
+        counts.append(len(found))
+    assert (counts, set(counts)) == (sorted(counts), {0, 1, 2, 3})
 
 
 def test_members_have_their_size_and_date():
@@ -201,7 +216,6 @@ def test_rar_members_are_whole_across_batches(solid, monkeypatch):
     assert unpacked("a", rar_of(files, solid=solid)) == files
 
 
-@pytest.mark.parametrize("kind", ["zip", "7z", "rar"])
-def test_an_archive_that_was_cut_short_says_so(kind):
+def test_a_7z_that_was_cut_short_says_so():
     with pytest.raises(UnreadableError, match="damaged or cut short"):
-        unpacked("a", ARCHIVERS[kind](FILES)[:100_000])
+        unpacked("a", seven_zip_of(FILES)[:100_000])
