@@ -35,6 +35,7 @@ class FtpConnection:
     def __init__(self, origin: Origin, login: str, deadline: Deadline) -> None:
         self._origin, self._login, self._deadline = origin, login, deadline
         self._ftp = ftplib.FTP(timeout=deadline.connect_wait, encoding=_BYTES)
+        self._last_listed: tuple[str, set[bytes]] | None = None
 
     def fetch(self, request: Request) -> Response:
         path = unquote(urlsplit(request.url).path, _BYTES)
@@ -123,12 +124,18 @@ class FtpConnection:
         if not path.endswith("/") and self._fact(f"CWD {path}"):
             return Response(FetchStatus.REDIRECT_PERMANENT, "a folder", location=f"{request.url}/")
         try:
-            is_missing = bool(name) and name.encode(_BYTES) not in [each.rstrip(b"/") for each in self._names(parent)]
+            is_missing = bool(name) and name.encode(_BYTES) not in self._entries(parent)
         except ftplib.error_perm:
             is_missing = self._refusal(request, f"{parent}/").status is FetchStatus.GONE
         if is_missing:
             return Response(FetchStatus.GONE, "no such file")
         return Response(FetchStatus.DENIED, "the FTP server refuses access")
+
+    def _entries(self, folder: str) -> set[bytes]:
+        """The last folder's are kept, or a thousand deleted files would cost a thousand listings."""
+        if not self._last_listed or self._last_listed[0] != folder:
+            self._last_listed = folder, {name.rstrip(b"/") for name in self._names(folder)}
+        return self._last_listed[1]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

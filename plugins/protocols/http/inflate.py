@@ -32,7 +32,8 @@ def inflated(chunks: Iterable[bytes]) -> Iterator[bytes]:
             data = stream.unused_data if stream.eof else stream.unconsumed_tail
     if stream:
         yield stream.flush()
-    if not stream.eof if stream else data:
+    is_whole = stream.eof if stream else not data  # An empty body is whole, though it has no stream.
+    if not is_whole:
         raise FetchError("the body was cut short")
 
 

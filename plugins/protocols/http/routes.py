@@ -48,12 +48,14 @@ class Routes:
             return create_urllib3_context(cert_reqs=ssl.CERT_NONE)
         context = create_urllib3_context()
         context.load_default_certs()  # The system's, and those in SSL_CERT_FILE.
-        for name in filter(
-            None, (DEFAULT_CA_BUNDLE_PATH, os.environ.get("REQUESTS_CA_BUNDLE"), self._settings.ca_file)
-        ):
+        bundles = (DEFAULT_CA_BUNDLE_PATH, os.environ.get("REQUESTS_CA_BUNDLE"), self._settings.ca_file)
+        for name in filter(None, bundles):
             path = Path(name).expanduser()
             try:
-                context.load_verify_locations(*((None, path) if path.is_dir() else (path,)))
+                if path.is_dir():
+                    context.load_verify_locations(capath=path)
+                else:
+                    context.load_verify_locations(cafile=path)
             except OSError as error:
                 raise CobnutError(f"No certificate authority can be read from {path}: {described(error)}.") from None
         return context

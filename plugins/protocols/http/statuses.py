@@ -1,14 +1,14 @@
 """What each HTTP status means for a page."""
 
 import re
-import time
 from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
+from datetime import UTC, datetime
 from http.client import responses
 from urllib.parse import quote
 
 from cobnut.pipeline.fetch.interfaces import Response, Trouble
 from cobnut.pipeline.fetch.records import FetchStatus
+from cobnut.pipeline.parse.dates import parse_date
 
 _BY_CODE = {
     200: FetchStatus.SUCCESS,
@@ -53,14 +53,7 @@ def _retry_after(headers: Mapping[str, str]) -> float:
     value = headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]*)?", value):
         return float(value)
-    until = _timestamp(value)
-    # By the server's own clock, which may differ from ours.
-    return max(0.0, until - (_timestamp(headers.get("date", "")) or time.time())) if until else 0.0
-
-
-def _timestamp(date: str) -> float | None:
-    try:
-        fields = parsedate_tz(date)
-        return mktime_tz(fields) if fields else None
-    except (ValueError, OverflowError):
-        return None
+    if not (until := parse_date(value)):
+        return 0.0
+    now = parse_date(headers.get("date")) or datetime.now(UTC)  # The server's own clock may differ from ours.
+    return max(0.0, (until - now).total_seconds())

@@ -25,7 +25,8 @@ def listed(fetcher, url, root):
 
 
 def test_a_folder_lists_all_but_hidden_entries_and_crawls(fetcher, folder, root, tmp_path):
-    (folder / ".hidden").write_text("Hidden")
+    for name in (".hidden", "~$report.docx", "Thumbs.db", "desktop.ini"):
+        (folder / name).write_text("Hidden")
     os.mkfifo(folder / "pipe")
     (folder / "out").symlink_to(tmp_path)
     (folder / "loop").symlink_to(folder)

@@ -67,6 +67,15 @@ def test_a_missing_file_is_gone_but_a_forbidden_one_is_not(ftp, fetcher):
     assert list(result.statuses.values()) == ["fetch_gone", "fetch_gone", "fetch_denied"]
 
 
+def test_many_deleted_files_cost_one_listing_of_their_folder(ftp, fetcher):
+    listed, list_folder = [], ftp.handler.ftp_MLSD
+    ftp.handler.ftp_MLSD = lambda handler, path: listed.append(path) or list_folder(handler, path)
+
+    result = fetcher(*(f"{ftp.url}/pub/deleted-{number}.txt" for number in range(5)))
+
+    assert (result.report.gone, listed.count(str(ftp.home / "pub"))) == (5, 1)
+
+
 def test_robots_txt_holds(ftp, fetcher):
     (ftp.home / "robots.txt").write_text("User-agent: *\nDisallow: /pub/")
     assert fetcher(ftp.file)[ftp.file]["reason"] == "disallowed by robots.txt"
