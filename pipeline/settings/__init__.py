@@ -1,20 +1,24 @@
 """Typed settings, grouped by subject. Users know each by a dotted name: Nutch's, where Nutch has one."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, fields, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings.crawldb import CrawlDbSettings
 from cobnut.pipeline.settings.fetch import FetchSettings
 from cobnut.pipeline.settings.nutch import NutchSettings
+from cobnut.pipeline.settings.option import Option
 from cobnut.pipeline.settings.parse import ParseSettings
 from cobnut.pipeline.settings.runtime import RuntimeSettings
 from cobnut.pipeline.settings.search import SearchSettings
 from cobnut.pipeline.settings.urls import UrlSettings
+
+_PLUGIN_SECRET = re.compile(r"plugin\..*(auth|credential|key|pass|secret|token)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,33 +50,48 @@ class Settings:
         for name, value in values.items():
             if not (declared_as := declared_name(name)):
                 raise unknown_setting(name, OPTIONS)
-            group_name, field = OPTIONS[declared_as]
-            group = getattr(settings, group_name)
+            declared = OPTIONS[declared_as]
             if declared_as.endswith("*"):
-                table = {**dict(getattr(group, field.name)), name[len(declared_as) - 1 :]: str(value)}
+                table = {**dict(settings.value(declared_as)), name[len(declared_as) - 1 :]: str(value)}
                 value = tuple(sorted(table.items()))
-            group = replace(group, **{field.name: field.metadata["option"].convert(value, field.type)})
-            settings = replace(settings, **{group_name: group})
+            converted = declared.option.convert(value, declared.field.type)
+            group = replace(getattr(settings, declared.group), **{declared.field.name: converted})
+            settings = replace(settings, **{declared.group: group})
         return settings
 
     def value(self, name: str) -> Any:
         """The value of one of OPTIONS."""
-        group_name, field = OPTIONS[name]
-        return getattr(getattr(self, group_name), field.name)
+        declared = OPTIONS[name]
+        return getattr(getattr(self, declared.group), declared.field.name)
 
 
-OPTIONS: dict[str, tuple[str, Field[Any]]] = {
-    field.metadata["option"].name: (group.name, field)
-    for group in fields(Settings)
-    for field in fields(getattr(Settings, group.name))
-}
-"""Each setting's group and field, by dotted name."""
+class Declared(NamedTuple):
+    group: str  # An attribute of Settings.
+    field: Field[Any]  # Of that group.
+
+    @property
+    def option(self) -> Option:
+        declaration: Option = self.field.metadata["option"]
+        return declaration
+
+
+_DECLARED = [
+    Declared(group.name, field) for group in fields(Settings) for field in fields(getattr(Settings, group.name))
+]
+OPTIONS = {declared.option.name: declared for declared in _DECLARED}
+"""Every setting, by its dotted name."""
 
 
 def declared_name(name: str) -> str | None:
     """The key in OPTIONS for a name: itself, or its family."""
     families = (family for family in OPTIONS if family.endswith("*") and name.startswith(family[:-1]))
     return name if name in OPTIONS else next(families, None)
+
+
+def is_secret(name: str) -> bool:
+    """Whether a setting's value must never be shown. Those of plugins are not declared, so their names have to tell."""
+    declared_as = declared_name(name)
+    return bool(_PLUGIN_SECRET.match(name) or (declared_as and OPTIONS[declared_as].option.is_secret))
 
 
 def unknown_setting(name: str, known: Iterable[str]) -> CobnutError:

@@ -74,14 +74,14 @@ def rule_file(kind: str, settings: Settings, folder: Path | None, crawl: Path) -
 
 def read_rules(kind: str, path: Path) -> RuleText:
     rules = RuleText(path.name, _text(path))
-    if check := OPTIONS[f"{kind}.rules"][1].metadata["option"].check:
+    if check := OPTIONS[f"{kind}.rules"].option.check:
         with _naming(path):
             check(rules)
     return rules
 
 
 def _text(path: Path) -> str:
-    from cobnut.pipeline.decoding import decode_text
+    from cobnut.pipeline.decoding import decode_text  # Most commands read no such file.
 
     return decode_text(path.read_bytes())
 

@@ -32,7 +32,7 @@ def _check_origins(table: Table) -> None:
 
 def _secrets(name: str, help: str) -> Table:
     where = "The star is the one origin that gets it, and `${NAME}` is read from the environment."
-    return option(name, (), f"{help} {where}", check=_check_origins)
+    return option(name, (), f"{help} {where}", check=_check_origins, is_secret=True)
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ class FetchSettings:
     proxy_host: str = option("http.proxy.host", "", "A proxy to use in place of those that the environment names.")
     proxy_port: int = option("http.proxy.port", 8080, "The proxy's port.", minimum=1)
     proxy_user: str = option("http.proxy.username", "", "The user name for the proxy.")
-    proxy_password: str = option("http.proxy.password", "", "Its password; `${NAME}` is read from the environment.")
+    proxy_password: str = option(
+        "http.proxy.password", "", "Its password; `${NAME}` is read from the environment.", is_secret=True
+    )
     proxy_exceptions: tuple[str, ...] = option("http.proxy.exception.list", (), "Domains to reach without the proxy.")
 
     basic: Table = _secrets("http.auth.basic.*", "`user:password` for Basic authentication.")

@@ -34,15 +34,17 @@ def save_settings(path: Path, values: Mapping[str, object]) -> None:
     import tomlkit
 
     # If the last line has no end, tomlkit may write the next setting on that line.
-    document = tomlkit.parse((_text(path) or _HEADER).removesuffix("\n") + "\n")
+    before = (_text(path) or _HEADER).removesuffix("\n") + "\n"
+    document = tomlkit.parse(before)
     for given in values.items():
         with suppress(IgnoredError):
             name, value = translated(*given)
             table, key = _place(document, name) or (document, name)
             table[key] = value
-    with written_aside(path) as aside:
-        aside.touch(mode=0o600)  # It may hold credentials.
-        aside.write_text(tomlkit.dumps(document), encoding="utf-8")
+    if (after := tomlkit.dumps(document)) != before or not path.exists():
+        with written_aside(path.resolve()) as draft:  # A link stays a link.
+            draft.touch(mode=0o600)  # It may hold credentials.
+            draft.write_text(after, encoding="utf-8")
 
 
 def _text(path: Path) -> str:

@@ -36,6 +36,7 @@ class Option:
     minimum: float | None
     separator: str | None
     check: Callable[[Any], object] | None
+    is_secret: bool
 
     def convert(self, value: object, kind: Any) -> object:
         """A typed or TOML value as `kind`. Raises CobnutError if it is not one."""
@@ -102,9 +103,10 @@ def option(
     minimum: float | None = None,
     separator: str | None = ",",
     check: Callable[[Any], object] | None = None,
+    is_secret: bool = False,
 ) -> T:
     """A dataclass field that users set by `name`. `check` raises ValueError for a value that makes no sense.
 
     Its type is bool, int, float, str, a Literal, `tuple[str, ...]`, RuleText, or `Table` if the name ends in `.*`.
     """
-    return field(default=default, metadata={"option": Option(name, help, minimum, separator, check)})
+    return field(default=default, metadata={"option": Option(name, help, minimum, separator, check, is_secret)})

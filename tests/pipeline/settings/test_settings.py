@@ -1,9 +1,11 @@
+import stat
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings import Settings, is_secret
 from cobnut.pipeline.settings.file import read_settings, save_settings
 
 
@@ -41,6 +43,31 @@ def test_saving_keeps_the_users_own_lines(tmp_path, text):
     settings = read_settings(path)
     assert (settings.urls.max_depth, settings.fetch.delay) == (2, 3.0)
     assert "# mine" in path.read_text()
+
+
+def test_saving_leaves_a_link_a_link_and_an_unchanged_file_alone(tmp_path):
+    (shared := tmp_path / "shared.toml").write_text("crawl.depth = 1\n")
+    shared.chmod(0o644)
+    (path := tmp_path / "cobnut.toml").symlink_to(shared)
+
+    save_settings(path, {"crawl.depth": 1})
+    assert stat.S_IMODE(path.stat().st_mode) == 0o644
+
+    save_settings(path, {"crawl.depth": 2})
+    assert (path.is_symlink(), read_settings(shared).urls.max_depth) == (True, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("http.cookie.https://a.test", True),
+        ("http.proxy.password", True),
+        ("plugin.my.API_KEY", True),
+        ("crawl.depth", False),
+    ],
+)
+def test_secrets_are_known_by_their_declaration_or_else_by_name(name, expected):
+    assert is_secret(name) == expected
 
 
 @pytest.mark.parametrize(
