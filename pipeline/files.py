@@ -19,24 +19,32 @@ def written_aside(path: Path) -> Iterator[Path]:
     draft = aside(path)
     remove(draft)  # Left by a process that was killed.
     try:
-        yield draft
-        publish(draft, path)
-    except OSError as error:
-        if error.errno and not error.filename:  # A failed write does not say where it went.
-            error.filename = str(path)
-        raise
+        with naming(path):
+            yield draft
+            publish(draft, path)
     finally:
         remove(draft)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Puts `path` in the error of a failed write, which does not say where it went."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = str(path)
+        raise
 
 
 def publish(draft: Path, path: Path) -> None:
     """Flush a finished file or folder to disk and give it its name."""
     for each in (*draft.rglob("*"), draft) if draft.is_dir() else (draft,):
-        _flush(each)
+        flush(each)
     if path.is_dir():
         remove(path)
     draft.replace(path)
-    _flush(path.parent)
+    flush(path.parent)
 
 
 def remove(path: Path) -> None:
@@ -60,7 +68,8 @@ def checksum(path: Path) -> int:
     return value
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
+    """Put a file's bytes, or a folder's list of names, on the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

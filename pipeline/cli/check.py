@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from cobnut.pipeline import check as checking
+from cobnut.pipeline.check.find import find_faults
+from cobnut.pipeline.check.repair import repair_faults
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.storage.store import Store
@@ -19,11 +20,11 @@ from cobnut.pipeline.terminal import printable
 def check(repair: bool, directory: Path, overrides: dict[str, str], as_json: bool) -> None:
     """Read the crawldb, the segments and the index, and name what is damaged. Exits with 1 if damage is left."""
     store = Store.open(directory, overrides)
-    with store.exclusive():  # A running crawl deletes files as it goes.
-        faults = checking.check(store)
+    with store.exclusive() if repair else store.unchanging():  # A running crawl deletes files as it goes.
+        faults = find_faults(store)
         if repair:
             with workers(store.settings) as executor:
-                checking.repair(store, faults, executor)
+                repair_faults(store, faults, executor)
     if as_json:
         echo_json({"faults": [asdict(fault) for fault in faults], "repaired": repair})
     else:

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.fetch.records import CONTENT, FETCHER_OUTPUT
-from cobnut.pipeline.files import aside, publish
-from cobnut.pipeline.storage.parts import write_part
+from cobnut.pipeline.files import aside, flush, publish
+from cobnut.pipeline.storage.parts import open_part, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 
 Row = dict[str, Any]
@@ -84,10 +83,13 @@ class Chunks:
 
     def _write(self) -> None:
         contents, outputs, self._contents, self._outputs = self._contents, self._outputs, [], []
+        # If this fails, no later chunk may take its name: that would commit what was written of this one.
+        was_closed, self._is_closed = self._is_closed, True
         for folder, schema, rows in ((self._content, CONTENT, contents), (self._output, FETCHER_OUTPUT, outputs)):
             if rows:
                 table = pa.Table.from_pylist(sorted(rows, key=itemgetter("entry")), schema)
                 write_part(folder / f"{self._name}.parquet", schema, [table])
+        self._is_closed = was_closed
         self._count += bool(outputs)
         self._bytes, self._written_at = 0, time.monotonic()
 
@@ -103,6 +105,7 @@ def begin_sequences(segment: Segment) -> None:
         segment.folder(Sequence.CONTENT).rename(aside(segment.folder(Sequence.CONTENT)))
     for sequence in _SCHEMAS:
         aside(segment.folder(sequence)).mkdir(exist_ok=True)
+    flush(segment.path)
 
 
 def committed_entries(segment: Segment) -> pa.Array:
@@ -111,8 +114,11 @@ def committed_entries(segment: Segment) -> pa.Array:
 
 
 def read_outputs(parts: list[Path], columns: list[str]) -> pa.Table:
-    tables = [pq.ParquetFile(part).read(columns, use_threads=False) for part in parts]
-    return pa.concat_tables([FETCHER_OUTPUT.empty_table().select(columns), *tables])
+    tables = [FETCHER_OUTPUT.empty_table().select(columns)]
+    for part in parts:
+        with open_part(part) as file:
+            tables.append(file.read(columns, use_threads=False))
+    return pa.concat_tables(tables)
 
 
 def publish_sequences(segment: Segment) -> None:

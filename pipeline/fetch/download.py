@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
-from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.errors import CobnutError, with_remedy
 from cobnut.pipeline.fetch.interfaces import FetchError, Response
 from cobnut.pipeline.fetch.records import Entry, FetchStatus
 from cobnut.pipeline.parse.detection import HEAD_BYTES, worth_downloading
@@ -74,5 +74,5 @@ def _spill(chunks: Iterator[bytes], blob: Path) -> Download:
             with blob.open("ab") as file:
                 size += file.write(chunk)
         except OSError as error:
-            raise CobnutError(f"{blob} cannot be written: {error.strerror}") from None
+            raise CobnutError(with_remedy(f"{blob} cannot be written: {error.strerror}")) from None
     return Download(blob, size, digest.hexdigest())

@@ -15,7 +15,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from cobnut.pipeline.fetch.robots import RobotsTxt
-from cobnut.pipeline.files import aside, written_aside
+from cobnut.pipeline.files import aside, naming, written_aside
 from cobnut.pipeline.storage.store import Store
 
 ROBOTS_SECONDS = 24 * 60 * 60  # RFC 9309, 2.4
@@ -70,7 +70,7 @@ class Memories:
     def save(self, memory: HostMemory) -> None:
         path = _file(self._store, memory.name)
         path.parent.mkdir(parents=True, exist_ok=True)
-        with self._lock:
+        with self._lock, naming(path):
             # It may hold session cookies. It is not flushed to disk, which would cost more than its loss.
             with open(aside(path), "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(json.dumps(asdict(memory)))
@@ -100,7 +100,8 @@ def forget_robots(store: Store) -> None:
 
 
 def forget_host(store: Store, host: str) -> None:
-    _file(store, host).unlink(missing_ok=True)
+    for path in (_file(store, host), aside(_file(store, host))):
+        path.unlink(missing_ok=True)
 
 
 def _robots_mark(store: Store) -> Path:

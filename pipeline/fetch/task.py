@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.execution.interfaces import Watch
 from cobnut.pipeline.fetch.chunks import Chunks, committed_entries
@@ -25,6 +24,7 @@ from cobnut.pipeline.fetch.robots_request import DetourError
 from cobnut.pipeline.fetch.site import Site, Web
 from cobnut.pipeline.fetch.visit import Visit, unasked
 from cobnut.pipeline.storage.locks import locked
+from cobnut.pipeline.storage.parts import open_part
 from cobnut.pipeline.storage.segment import Segment
 from cobnut.pipeline.storage.store import Store
 
@@ -74,17 +74,22 @@ def run_task(task: FetchTask, watch: Watch) -> TaskResult:
 
 def _windows(task: FetchTask, done: pa.Array | None) -> Iterator[list[Entry]]:
     window: list[Entry] = []
-    for part in task.parts:
-        for batch in pq.ParquetFile(part, pre_buffer=False).iter_batches(WINDOW // 10, use_threads=False):
-            if done is not None:
-                batch = batch.filter(pc.invert(pc.is_in(batch["entry"], done)))
-            entries = map(Entry, *(batch[name].to_pylist() for name in Entry._fields))
-            window += (entry for entry in entries if not task.only or origin_of(entry.url) in task.only)
-            if len(window) >= WINDOW:
-                yield window
-                window = []
+    for batch in _batches(task.parts):
+        if done is not None:
+            batch = batch.filter(pc.invert(pc.is_in(batch["entry"], done)))
+        entries = map(Entry, *(batch[name].to_pylist() for name in Entry._fields))
+        window += (entry for entry in entries if not task.only or origin_of(entry.url) in task.only)
+        if len(window) >= WINDOW:
+            yield window
+            window = []
     if window:
         yield window
+
+
+def _batches(parts: list[Path]) -> Iterator[pa.RecordBatch]:
+    for part in parts:
+        with open_part(part) as file:
+            yield from file.iter_batches(WINDOW // 10, use_threads=False)
 
 
 class _Fetcher:

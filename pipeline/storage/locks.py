@@ -24,7 +24,8 @@ _held: set[tuple[int, Path]] = set()
 def locked(path: Path, *, shared: bool = False, wait: float, busy: str) -> Iterator[None]:
     """Hold the lock on `path`. A thread that holds it already may take it again."""
     holder = (threading.get_ident(), path)
-    if holder in _held:
+    # A read-only copy may have come without its lock files, and nobody can change it.
+    if holder in _held or (shared and not path.exists() and not os.access(path.parent, os.W_OK)):
         yield
         return
     descriptor = os.open(path, os.O_CREAT | (os.O_RDONLY if shared else os.O_RDWR), 0o666)

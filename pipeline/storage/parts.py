@@ -1,12 +1,15 @@
 """Writes and reads the Parquet parts of a sequence."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from cobnut.pipeline.errors import DamagedFileError, first_paragraph
 from cobnut.pipeline.files import written_aside
 
 
@@ -15,7 +18,7 @@ def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch |
     rows = 0
     with (
         written_aside(path) as draft,
-        pq.ParquetWriter(draft, schema, compression="zstd", compression_level=3) as writer,
+        pq.ParquetWriter(draft, schema, compression="zstd", compression_level=3, write_page_checksum=True) as writer,
     ):
         for batch in batches:
             writer.write(batch.select(schema.names).cast(schema))
@@ -23,10 +26,22 @@ def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch |
     return rows
 
 
+@contextmanager
+def open_part(path: Path) -> Iterator[pq.ParquetFile]:
+    """Damage that shows while the block reads it is blamed on this file, which Arrow would not name."""
+    try:
+        with pq.ParquetFile(path, pre_buffer=False, page_checksum_verification=True) as file:
+            yield file
+    except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) not in (None, errno.EIO):
+            raise
+        raise DamagedFileError(path, first_paragraph(error)) from None
+
+
 def row_groups(parts: Iterable[Path], columns: list[str] | None = None) -> Iterator[pa.Table]:
     """The parts in the pieces in which they were written, each of which fits in memory."""
     for part in parts:
-        with pq.ParquetFile(part) as file:
+        with open_part(part) as file:
             for number in range(file.num_row_groups):
                 yield file.read_row_group(number, columns)
 

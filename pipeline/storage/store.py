@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 import duckdb
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.files import aside, remove, written_aside
+from cobnut.pipeline.files import aside, flush, remove, written_aside
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import report_once
 from cobnut.pipeline.storage.database import Database, Engine, kept_engine, scratch_database
@@ -27,7 +28,12 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 CRAWLDB_FOLDER = "crawldb"
 _CRAWLDB_FILE = "crawl.duckdb"
+_WRITER_SECONDS = 3
 _SQL = Path(__file__).parent
+_DAMAGE = re.compile(
+    r"Corrupt (database|WAL) file|not a valid DuckDB database file|Failure while replaying WAL"
+    r'|Could not read enough bytes(?= from file ".*\.duckdb")'
+)
 
 
 @dataclass(frozen=True)
@@ -82,10 +88,13 @@ class Store:
     def segment(self, name: str) -> Segment:
         return Segment(self.segments_folder / name)
 
-    def exclusive(self, wait: float = 3) -> AbstractContextManager[None]:
+    def exclusive(self, wait: float = _WRITER_SECONDS) -> AbstractContextManager[None]:
         """The right to change the crawl. A stage runs under it, which also keeps two fetchers off one host."""
-        busy = f"Another command or run is changing the crawl in {self.root}"
-        return locked(self.crawldb_file.with_name("writer.lock"), wait=wait, busy=busy)
+        return self._writer_lock(shared=False, wait=wait)
+
+    def unchanging(self) -> AbstractContextManager[None]:
+        """Keeps writers out, without needing the right to write."""
+        return self._writer_lock(shared=True, wait=_WRITER_SECONDS)
 
     def reading(self, engine: Engine | None = None) -> AbstractContextManager[Database]:
         """The crawldb and its views. Even a reader keeps writers out, so hold it briefly, and do not nest it."""
@@ -106,6 +115,10 @@ class Store:
     def _engine(self) -> Engine:
         return kept_engine(self.settings, spill_in=self.spill_folder)
 
+    def _writer_lock(self, *, shared: bool, wait: float) -> AbstractContextManager[None]:
+        busy = f"Another command or run is changing the crawl in {self.root}"
+        return locked(self.crawldb_file.with_name("writer.lock"), shared=shared, wait=wait, busy=busy)
+
     @contextmanager
     def _connected(self, engine: Engine, *, read_only: bool) -> Iterator[Database]:
         wait, busy = self.settings.runtime.lock_wait, f"Another program has {self.crawldb_file} open"
@@ -116,15 +129,27 @@ class Store:
             except duckdb.Error as error:
                 if "Could not set lock" in str(error):  # Such as the user's own DuckDB shell.
                     raise BlockingIOError from error
-                raise CobnutError(f"The crawldb {self.crawldb_file} cannot be opened: {error}") from error
+                raise
 
         # DuckDB's own lock does not keep the threads of one process apart.
         lock = locked(self.crawldb_file.with_name("crawl.lock"), shared=read_only, wait=wait, busy=busy)
-        with lock, ExitStack() as stack:
+        with lock, self._naming_damage(), ExitStack() as stack:
             database = patiently(attach, wait=wait, busy=busy)
             self._check_format(database)
             database.run(_SQL / "views.sql")
             yield database
+
+    @contextmanager
+    def _naming_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.Error, CobnutError) as error:
+            if damage := _DAMAGE.search(str(error)):
+                raise CobnutError(
+                    f"{self.crawldb_file} is damaged ({damage[0]}). Restore it from a backup, or crawl anew into "
+                    "another folder. Search does not need it."
+                ) from error
+            raise
 
     def _check_format(self, database: Database) -> None:
         version = database.value("SELECT version FROM format")
@@ -147,6 +172,7 @@ class Store:
         with self.exclusive():
             if self.crawldb_file.exists():
                 return
+            flush(self.root)
             remove(Path(f"{aside(self.crawldb_file)}.wal"))
             with written_aside(self.crawldb_file) as draft, self._engine.attached(draft) as database:
                 database.run(_SQL / "schema.sql", version=FORMAT_VERSION)

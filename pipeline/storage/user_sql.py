@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from cobnut.pipeline.errors import CobnutError, first_paragraph
+from cobnut.pipeline.errors import CobnutError, first_paragraph, with_remedy
 from cobnut.pipeline.storage.database import Database, Engine
 from cobnut.pipeline.storage.store import Store
 
@@ -34,4 +34,4 @@ def sql_errors(advice: str = "") -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        raise CobnutError(advice + first_paragraph(error)) from None
+        raise CobnutError(advice + with_remedy(first_paragraph(error))) from None

@@ -1,0 +1,1 @@
+"""Verifies a crawl's files, and rebuilds what can be derived."""
