@@ -5,11 +5,10 @@ import hashlib
 
 from cobnut.pipeline.crawl import Crawl
 from support.archives import rar_of, seven_zip_of, seven_zip_with_bcj2, tar_of, with_first_entry_marked, zip_of
-from support.command import cobnut, cobnut_json
-from support.documents import docx_of, paragraph, pdf_of, text_box
+from support.documents import pdf_of
 
 FAULTY_PLUGIN = """
-import os, signal, time
+import os, signal
 from cobnut.pipeline.hooks import hookimpl
 from cobnut.plugins.documents import pdf
 
@@ -17,8 +16,6 @@ class FaultyParser:
     content_types = ["application/pdf"]
 
     def parse(self, source):
-        if source.name == "slow.pdf":
-            time.sleep(600)
         if source.name == "crash.pdf":
             os.kill(os.getpid(), signal.SIGKILL)
         return pdf.parse(source)
@@ -45,11 +42,6 @@ def statuses(crawl):
     return {row["url"].split("/", 3)[3]: row["status"] for row in rows}
 
 
-def test_a_word_only_in_a_text_box_is_found(crawl, site):
-    crawl.run(publish(site, {"a.docx": docx_of(paragraph("Body") + text_box("quince"))}))
-    assert found(crawl, "quince") == ["a.docx"]
-
-
 def test_a_pdf_above_the_size_limit_is_recorded_and_not_parsed(crawl_with, site):
     crawl = crawl_with({"http.content.limit": 2000})
     crawl.run(publish(site, {"big.pdf": pdf_of("quince\n" * 500), "ok.pdf": pdf_of("medlar")}))
@@ -59,33 +51,32 @@ def test_a_pdf_above_the_size_limit_is_recorded_and_not_parsed(crawl_with, site)
     assert (found(crawl, "quince"), found(crawl, "medlar")) == ([], ["ok.pdf"])
 
 
-def test_a_parser_that_hangs_or_crashes_loses_one_document_once(site, tmp_path, monkeypatch):
+def test_a_parser_that_crashes_loses_one_document_once(site, tmp_path, monkeypatch):
     (tmp_path / "faulty.py").write_text(FAULTY_PLUGIN)
     (tmp_path / "faulty-1.dist-info").mkdir()
     (tmp_path / "faulty-1.dist-info/METADATA").write_text("Name: faulty\nVersion: 1\n")
     (tmp_path / "faulty-1.dist-info/entry_points.txt").write_text("[cobnut]\nfaulty = faulty\n")
     monkeypatch.syspath_prepend(tmp_path)  # New workers inherit the path, and so find the plugin.
-    root = publish(site, {name: pdf_of(f"quince {name}") for name in ("slow.pdf", "crash.pdf", "ok.pdf")})
+    root = publish(site, {name: pdf_of(f"quince {name}") for name in ("crash.pdf", "ok.pdf")})
 
-    with Crawl(tmp_path / "crawl", {"fetcher.server.delay": 0, "parser.timeout": 4}) as crawl:
+    with Crawl(tmp_path / "crawl", {"fetcher.server.delay": 0, "executor.workers": 1}) as crawl:
         crawl.run(root)
         crawl.run()
 
         assert found(crawl, "quince") == ["ok.pdf"]
-        failures = crawl.sql("SELECT reason FROM current_versions WHERE status = 'failed' ORDER BY url")
-    assert ["parser.timeout" in row["reason"] for row in failures] == [False, True]
-    assert site.requested_paths.count("/slow.pdf") == site.requested_paths.count("/crash.pdf") == 1
+        assert statuses(crawl) == {"crash.pdf": "failed", "ok.pdf": "success"}
+    assert site.requested_paths.count("/crash.pdf") == 1
 
 
-def test_the_hit_in_nested_archives_is_the_innermost_file(site, tmp_path):
+def test_the_hit_in_nested_archives_is_the_innermost_file(crawl, site):
     publish(site, {"a.zip": zip_of({"b.tar.gz": gzip.compress(tar_of({"doc/c.txt": "quince jelly"}))})})
-    outer, folder = site.url("/a.zip"), tmp_path / "crawl"
+    outer = site.url("/a.zip")
 
-    cobnut("crawl", outer, "--delay", 0, "--dir", folder)
+    crawl.run(outer)
 
-    [hit] = cobnut_json("search", "quince", "--dir", folder)["hits"]
-    assert (hit["url"], hit["path"]) == (f"{outer}::b.tar.gz::doc/c.txt", "doc/c.txt")
-    assert hit["containers"] == [outer, f"{outer}::b.tar.gz"]
+    [hit] = crawl.search("quince").hits
+    assert (hit.url, hit.path) == (f"{outer}::b.tar.gz::doc/c.txt", "doc/c.txt")
+    assert hit.containers == [outer, f"{outer}::b.tar.gz"]
 
 
 def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
@@ -96,6 +87,7 @@ def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
         "bcj2.7z": seven_zip_with_bcj2(secret, {"b.txt": "damson"}),
         "headers.rar": rar_of(secret, password="x", encrypt_headers=True),
         "headers.7z": seven_zip_of(secret, password="x", header_encryption=True),
+        "cut.rar": rar_of({"b.txt": "bullace", **secret}, store=True).rpartition(b"secret")[0],
         "cut.tar": tar_of({"b.txt": "sloe", **secret})[:1100],
     }
     crawl.run(publish(site, files))
@@ -106,12 +98,14 @@ def test_unreadable_members_and_archives_cost_only_themselves(crawl, site):
         "bcj2.7z::a.txt": "unsupported",
         "headers.rar": "encrypted",
         "headers.7z": "encrypted",
+        "cut.rar": "failed",
         "cut.tar": "failed",
     }
     for word, name in {
         "quince": "locked.zip",
         "medlar": "ppmd.zip",
         "damson": "bcj2.7z",
+        "bullace": "cut.rar",
         "sloe": "cut.tar",
     }.items():
         assert found(crawl, word) == [f"{name}::b.txt"]

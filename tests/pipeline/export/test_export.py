@@ -24,7 +24,7 @@ from cobnut.pipeline.files import remove
 from cobnut.pipeline.parse.readers import Readers
 from cobnut.pipeline.storage.store import Store
 from support.archives import zip_of
-from support.command import COBNUT, cobnut, cobnut_json
+from support.command import COBNUT, cobnut_json
 from support.corpus import Corpus, page
 from support.site import Site
 
@@ -183,7 +183,11 @@ def test_more_text_than_the_database_has_memory_for(tmp_path):
 def test_the_command(crawled, texts, tmp_path):
     options = ("--dir", crawled.store.root)
     assert cobnut_json("export", tmp_path / "out", "--format", "warc", *options)["documents"] == len(texts)
-    assert "--format" in cobnut("export", tmp_path / "other", *options, check=False).stderr
+
+
+def test_a_name_that_tells_no_format_is_refused(crawled, tmp_path):
+    with pytest.raises(CobnutError, match="--format"):
+        export(crawled.store, tmp_path / "other")
 
 
 @given(st.text())

@@ -6,7 +6,6 @@ import pytest
 
 from cobnut.pipeline.nutch.checkers import trial
 from support.archives import zip_of
-from support.command import cobnut
 from support.nutch import nutch
 from support.nutch_conf import normalize_xml, write_conf
 
@@ -23,9 +22,8 @@ def without_a_crawl(tmp_path, monkeypatch, executor):
 def test_parsechecker_prints_parse_data_and_leaves_nothing_behind(site, tmp_path):
     site.page("/", "some\x1b[2J words", ["/next"], title="Home")
 
-    lines = cobnut(
-        "parsechecker", NO_DELAY, "-dumpText", "-md", "a=b", "-checkRobotsTxt", site.url()
-    ).stdout.splitlines()
+    output = nutch("parsechecker", NO_DELAY, "-dumpText", "-md", "a=b", "-checkRobotsTxt", site.url())
+    lines = output.splitlines()
 
     assert lines[:6] == [
         site.url(),
