@@ -30,6 +30,7 @@ _SLUG_LENGTH = 80
 def write(snapshot: Snapshot, folder: Path) -> int:
     folder.mkdir()
     count = 0
+    # A document that was written with its structure comes by again as plain text, and finds its file there.
     plain = ((document, None) for document in snapshot.rows())
     for document, body in chain(_formatted(snapshot), plain):
         if not (path := folder / file_name(document["url"])).exists():

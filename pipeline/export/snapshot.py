@@ -30,7 +30,10 @@ _WITHOUT_TEXT = f"""
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`database` has `documents`, `searchable`, and `files`: the fetched files that are or hold a document."""
+    """`database` has the crawldb's `searchable` and `documents`, and two tables of its own.
+
+    `listed` is the documents without their text, and `files` the fetched files that are or hold a document.
+    """
 
     store: Store
     database: Database

@@ -54,22 +54,26 @@ def configure(*layers: Layer, crawl: Path) -> Configuration:
     folder = _conf_folder(layers)
     site = Layer(site_properties(folder / SITE_FILE), folder / SITE_FILE) if folder else Layer({})
     known = {name: value for layer in (site, *layers) for name, value in layer.values.items()}
-    variables = {name for value in site.values.values() for name in REFERENCE.findall(str(value))}
+    # A name that is only there for nutch-site.xml to refer to, as `${name}`, is neither a setting nor a mistake.
+    referred_to = {name for value in site.values.values() for name in REFERENCE.findall(str(value))}
+    variables = {name for name in referred_to if name not in ALIASES and not declared_name(name)}
     result = Configuration()
     for layer in (site, *layers):
-        for name in sorted(layer.values, key=_turn):
+        for name in sorted(layer.values, key=_order_in_layer):
             if name == DEPTH and layer is site and not result.settings.nutch.allows("scoring-depth"):
                 result.ignored[name] = _LEFT_OUT
-            elif name in ALIASES or declared_name(name) or name not in variables:
+            elif name not in variables:
                 _apply(result, name, layer, known if layer is site else None)
     _add_rules(result, folder, crawl)
     _settle_scope(result)
     return result
 
 
-def _turn(name: str) -> int:
-    """Within a layer, the choice of plugins comes first, since it bears on an alias. Our own name beats an alias."""
-    return 0 if name in ("plugin.includes", "plugin.excludes") else 1 if name in ALIASES else 2
+def _order_in_layer(name: str) -> int:
+    """The choice of plugins comes first, since it decides whether DEPTH counts. Ours come last, to beat aliases."""
+    if name in ("plugin.includes", "plugin.excludes"):
+        return 0
+    return 1 if name in ALIASES else 2
 
 
 def _conf_folder(layers: tuple[Layer, ...]) -> Path | None:
@@ -101,6 +105,7 @@ def _apply(result: Configuration, name: str, layer: Layer, known: Mapping[str, o
 
 
 def _add_rules(result: Configuration, folder: Path | None, crawl: Path) -> None:
+    """Fill each `.rules` setting from its file, unless it was given outright or its plugin is switched off."""
     nutch = result.settings.nutch
     for kind, plugins in RULE_PLUGINS.items():
         name = f"{kind}.rules"
