@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 LAYERS = [
     "errors terminal files decoding",
     "settings",
-    "vocabulary",
+    "contracts",
     "hooks",
     "registry",
     "storage execution urls",
@@ -66,9 +66,9 @@ def imports_from_within(package):
 
 
 def part_of(module):
-    """The vocabulary is what stages and plugins hand to each other. It lies with its stage, but imports none."""
+    """Contracts say what stages and plugins hand to each other. They lie with their stage, but import none."""
     package, _, rest = module.removeprefix("cobnut.pipeline.").partition(".")
-    return "vocabulary" if rest in ("records", "interfaces", "clauses") else package
+    return "contracts" if rest in ("records", "interfaces", "clauses") else package
 
 
 @pytest.mark.parametrize("folder", FORBIDDEN)
