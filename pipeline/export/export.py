@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
@@ -11,6 +10,7 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.export import jsonl, markdown, parquet, receipts, warc
 from cobnut.pipeline.export.snapshot import Snapshot, snapshot_of
 from cobnut.pipeline.files import publish
+from cobnut.pipeline.storage.scratch import scratch_folder
 from cobnut.pipeline.storage.store import Store
 
 
@@ -43,8 +43,8 @@ def export(store: Store, out: Path | str, format_name: str | None = None) -> Exp
     try:
         _check_replaceable(store, out)
         out.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".cobnut-export-", dir=out.parent) as workspace:
-            return _export(store, out, format_name, Path(workspace))
+        with scratch_folder(out.parent) as workspace:
+            return _export(store, out, format_name, workspace)
     except (OSError, duckdb.IOException, duckdb.OutOfMemoryException) as error:
         raise CobnutError(f"{out} was not written: {error}") from error
 

@@ -4,7 +4,7 @@ From tightest to loosest: NOT and the signs, AND, OR, and words side by side.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from cobnut.pipeline.index.interfaces import QueryTranslator
@@ -78,18 +78,17 @@ class _Parser:
         return And(tuple(required), tuple(loose))
 
     def _either(self, name: str | None, depth: int) -> Clause | None:
-        clauses = [self._both(name, depth)]
-        while self._take("operator", "OR"):
-            clauses.append(self._both(name, depth))
-        found = tuple(filter(None, clauses))
-        return Or(found) if len(found) > 1 else next(iter(found), None)
+        return self._joined("OR", Or, lambda: self._both(name, depth))
 
     def _both(self, name: str | None, depth: int) -> Clause | None:
-        clauses = [self._signed(name, depth)]
-        while self._take("operator", "AND"):
-            clauses.append(self._signed(name, depth))
+        return self._joined("AND", And, lambda: self._signed(name, depth))
+
+    def _joined(self, operator: str, kind: type[Or | And], operand: Callable[[], Clause | None]) -> Clause | None:
+        clauses = [operand()]
+        while self._take("operator", operator):
+            clauses.append(operand())
         found = tuple(filter(None, clauses))
-        return And(found) if len(found) > 1 else next(iter(found), None)
+        return kind(found) if len(found) > 1 else next(iter(found), None)
 
     def _signed(self, name: str | None, depth: int) -> Clause | None:
         negations, is_required = 0, False

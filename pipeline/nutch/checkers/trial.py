@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 from ada_url import URL
@@ -22,6 +21,7 @@ from cobnut.pipeline.nutch.readers.sequences import Row, rows
 from cobnut.pipeline.parse.stage import parse
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.parts import write_part
+from cobnut.pipeline.storage.scratch import scratch_folder
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.urls.records import LinkKind
@@ -99,7 +99,7 @@ def trial(settings: Settings) -> Iterator[Trial]:
     """As in Nutch, a checker shows a page and its links whatever the URL filters say."""
     settings = settings.changed({"urlfilter.enabled": False})
     # Never on a cluster, whose workers could not see this folder.
-    with TemporaryDirectory(prefix="cobnut-check-") as folder, closing(LocalExecutor(1)) as executor:
+    with scratch_folder() as folder, closing(LocalExecutor(1)) as executor:
         yield Trial(replace(Store.open(folder, create=True), settings=settings), executor)
 
 

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
@@ -12,6 +11,7 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.nutch.readers import SQL
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.scratch import scratch_folder
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.storage.user_sql import sql_errors
 
@@ -35,10 +35,10 @@ def write_listing(database: Database, path: Path, listing: str, *arguments: obje
 
 def print_listing(store: Store, listing: str, *arguments: object) -> None:
     """By way of a file, so that a slow reader of the output does not keep the crawldb locked."""
-    with TemporaryDirectory(prefix="cobnut-") as folder:
+    with scratch_folder() as folder:
         with reading(store) as database:
-            write_listing(database, Path(folder, "listing"), listing, *arguments)
-        with Path(folder, "listing").open("rb") as file, click.open_file("-", "wb") as output:
+            write_listing(database, folder / "listing", listing, *arguments)
+        with (folder / "listing").open("rb") as file, click.open_file("-", "wb") as output:
             shutil.copyfileobj(file, output)
             output.flush()
 

@@ -1,24 +1,22 @@
 """Puts a finished file into an output folder, in the place of nobody else's."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.files import publish
+from cobnut.pipeline.storage.scratch import scratch_folder
 
 PART = "part-r-00000"  # Hadoop's name for a job's first file.
 
 
-@contextmanager
-def workspace_for(folder: Path) -> Iterator[Path]:
+def workspace_for(folder: Path) -> AbstractContextManager[Path]:
     """A temporary folder on the disk where `folder` is or will be, so that a command that fails makes no `folder`."""
     nearest = next(each for each in (folder.absolute(), *folder.absolute().parents) if each.exists())
     if not nearest.is_dir():
         raise CobnutError(f"{nearest} is a file, and the output must go in a folder.")
-    with TemporaryDirectory(prefix=".cobnut-", dir=nearest) as workspace:
-        yield Path(workspace)
+    return scratch_folder(nearest)
 
 
 @contextmanager
