@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import dagster as dg
 
 from cobnut.assets import checks, crawldb, index, segment
-from cobnut.assets.config import FinishConfig, RefreshConfig, RoundConfig, overridden
+from cobnut.assets.config import FinishConfig, RefreshConfig, RoundConfig, SplitConfig, overridden
 from cobnut.assets.failures import plain_failures
 from cobnut.assets.partitions import sync_partitions
-from cobnut.assets.runs import LOCK_TAG, Lock, crawl_tags
+from cobnut.assets.runs import LOCK_TAG, Lock, crawl_tags, run_config
 from cobnut.pipeline import cycle
 from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.crawldb.recrawl import bring_forward
@@ -42,10 +42,7 @@ class SegmentRunner:
         self._job = definitions.resolve_job_def(process_segment.name)
         self._crawl, self._instance = crawl, instance
         self._tags = tags | crawl_tags(crawl.store) | {LOCK_TAG: Lock.BORROWED} | _LOCATION
-        self._config = {
-            "ops": {segment.split.op.name: {"config": {"noClean": no_clean}}},
-            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-        }
+        self._config = run_config({segment.split.op.name: SplitConfig(noClean=no_clean)}, printing="CRITICAL")
 
     def __call__(self, segment: Segment) -> None:
         sync_partitions(self._instance, self._crawl.store)

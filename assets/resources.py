@@ -27,12 +27,12 @@ class CrawlResource(dg.ConfigurableResource[Crawl]):
                 crawl = Crawl(self.directory, {"executor.dask.address": self.dask_address} if self.dask_address else {})
             stack.enter_context(crawl)
             if context.instance and context.run:  # A sensor has no run.
-                stack.enter_context(_turn(context.instance, context.run, crawl.store))
+                stack.enter_context(_locked_for(context.instance, context.run, crawl.store))
             yield crawl
 
 
 @contextmanager
-def _turn(instance: dg.DagsterInstance, run: dg.DagsterRun, store: Store) -> Iterator[None]:
+def _locked_for(instance: dg.DagsterInstance, run: dg.DagsterRun, store: Store) -> Iterator[None]:
     """Wait for the crawl's lock and keep it to the end of the run, so that nothing comes between two stages."""
     with lock_if_free(store, wait=0) as is_taken:
         if not is_taken:

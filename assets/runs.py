@@ -1,7 +1,7 @@
-"""The tags that tie Dagster's runs to a crawl, and what can be told from them."""
+"""How Dagster's runs are tied to a crawl, and what their tags tell."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 import dagster as dg
@@ -34,6 +34,11 @@ class Lock:
 def crawl_tags(store: Store) -> dict[str, str]:
     """One instance may serve several crawls."""
     return {"cobnut/crawl": str(store.root)}
+
+
+def run_config(ops: Mapping[str, dg.Config] | None = None, *, printing: str = "WARNING") -> dg.RunConfig:
+    """For a run that nobody launched by hand. By default, Dagster prints some fifty lines about each."""
+    return dg.RunConfig(dict(ops or {}), loggers={"console": {"config": {"log_level": printing}}})
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from cobnut.assets.config import SeedConfig
 from cobnut.assets.crawldb import crawldb
 from cobnut.assets.jobs import finish_crawl, inject_seeds, process_segment, refresh_crawl
 from cobnut.assets.partitions import sync_partitions
+from cobnut.assets.retries import PAUSES, Task
 from cobnut.assets.runs import (
     LOCK_TAG,
     PARTITION_TAG,
@@ -22,9 +23,9 @@ from cobnut.assets.runs import (
     crawl_tags,
     is_run_pending,
     lock_if_free,
+    run_config,
     unfinished_runs,
 )
-from cobnut.assets.tasks import PAUSES, Task
 from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.storage.catalogue import unfinished_segments
@@ -65,7 +66,7 @@ def seed_files(context: dg.SensorEvaluationContext, crawl: dg.ResourceParam[Craw
         context.update_cursor(json.dumps(files))
         return dg.SkipReason("The files are injected." if task.has_succeeded else "Injecting the files failed.")
     config = SeedConfig(seed_files=[str(folder / file) for file in changed])
-    return task.next_try(run_config=dg.RunConfig({crawldb.op.name: config}))
+    return task.next_try({crawldb.op.name: config})
 
 
 @dg.sensor(jobs=[process_segment, finish_crawl], minimum_interval_seconds=_INTERVAL_SECONDS)
@@ -82,8 +83,8 @@ def urls_due(context: dg.SensorEvaluationContext, crawl: dg.ResourceParam[Crawl]
         if context.cursor != _idle_mark(store):
             if segment := generate(store, parts=crawl.executor.workers, now=datetime.now(UTC)):
                 sync_partitions(instance, store)
-                tags = _segment_task(instance, store, segment).tags
-                return dg.RunRequest(job_name=process_segment.name, partition_key=segment.name, tags=tags)
+                first_try = _segment_task(instance, store, segment)
+                return first_try.request(job_name=process_segment.name, partition_key=segment.name)
             context.update_cursor(_idle_mark(store))
         if (task := _finishing_task(instance, store)) and not task.has_succeeded:
             return task.next_try(job_name=finish_crawl.name)
@@ -104,7 +105,7 @@ def segments_unfinished(context: dg.SensorEvaluationContext, crawl: dg.ResourceP
 @dg.schedule(job=refresh_crawl, cron_schedule="0 3 * * *", execution_timezone="UTC")
 def nightly_refresh(crawl: dg.ResourceParam[Crawl]) -> dg.RunRequest:
     """Has folders checked for changes and passing failures tried again, and prunes old segments."""
-    return dg.RunRequest(tags=crawl_tags(crawl.store))
+    return dg.RunRequest(tags=crawl_tags(crawl.store), run_config=run_config())
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def crawl(directory: Path, overrides: dict[str, str], as_json: bool, then_serve:
 
     The options from --scope to --engine, and -D, are saved in the crawl's cobnut.toml for later runs.
     """
-    from cobnut.assets.commands.running import run_crawl
+    from cobnut.assets.commands.rounds import run_crawl
 
     flags = {name: options.pop(flag) for flag, name in _SAVED_FLAGS.items()}
     saved = {**overrides, **{name: _plain(value) for name, value in flags.items() if value not in (None, ())}}

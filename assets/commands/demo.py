@@ -36,7 +36,7 @@ def demo(
     context: click.Context, no_serve: bool, port: int | None, directory: Path, overrides: dict[str, str], as_json: bool
 ) -> None:
     """Serve the sample site on loopback, crawl it into data/crawl-demo (or --dir), and open the search page."""
-    from cobnut.assets.commands.running import run_crawl
+    from cobnut.assets.commands.rounds import run_crawl
 
     # COBNUT_DIR names the user's own crawl, which the demo must leave alone.
     if context.get_parameter_source("directory") is not click.core.ParameterSource.COMMANDLINE:

@@ -1,4 +1,4 @@
-"""`cobnut export`"""
+"""`cobnut export`."""
 
 import logging
 from dataclasses import asdict

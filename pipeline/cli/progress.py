@@ -2,11 +2,13 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 from rich.text import Text
+
+from cobnut.pipeline.cli.wording import counted
 
 _PLAIN_SECONDS = 10
 
@@ -26,11 +28,13 @@ class Progress:
             yield
 
     @contextmanager
-    def round(self, due: int) -> Iterator[None]:
+    def round(self, count_due: Callable[[], int]) -> Iterator[None]:
+        if not self.rounds:
+            self._due = count_due()
         self.rounds += 1
-        self._due, self._done_before = due, self.done
-        self.add({})
+        self._line.update(Text(self._describe()))
         yield
+        self._due, self._done_before = count_due(), self.done  # With the links that this round found.
         self._print()
 
     def add(self, counts: Mapping[str, int]) -> None:
@@ -50,7 +54,7 @@ class Progress:
     def _describe(self) -> str:
         queue = max(0, self._due - (self.done - self._done_before))
         return (
-            f"Round {self.rounds}: {self._totals['fetched']:,} fetched, {self._totals['failed']:,} errors, "
+            f"Round {self.rounds}: {self._totals['fetched']:,} fetched, {counted(self._totals['failed'], 'error')}, "
             f"{queue:,} in the queue, {self._totals['indexed']:,} indexed, {self.done / self.seconds:,.1f} pages/s"
         )
 

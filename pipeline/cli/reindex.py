@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
+from cobnut.pipeline.cli.wording import counted
 from cobnut.pipeline.execution.executors import workers
 from cobnut.pipeline.index import stage
 from cobnut.pipeline.settings.file import save_settings
@@ -29,4 +30,4 @@ def reindex(engine: str | None, as_json: bool, directory: Path, overrides: dict[
     if as_json:
         echo_json(asdict(report))
     else:
-        click.echo(f"Indexed {report.documents:,} documents with {report.engine}.")
+        click.echo(f"Indexed {counted(report.documents, 'document')} with {report.engine}.")

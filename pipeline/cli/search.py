@@ -1,7 +1,6 @@
 """`cobnut search`, and results as a terminal shows them."""
 
 from pathlib import Path
-from urllib.parse import unquote
 
 import click
 
@@ -12,7 +11,8 @@ from cobnut.pipeline.search.results import Hit, Results, to_json
 from cobnut.pipeline.search.searcher import MAX_LIMIT, Searcher
 from cobnut.pipeline.settings.file import read_settings
 from cobnut.pipeline.storage.layout import SETTINGS_FILE
-from cobnut.pipeline.terminal import printable
+from cobnut.pipeline.terminal import legible, printable
+from cobnut.pipeline.web.display import title, trail
 
 
 @click.command()
@@ -62,27 +62,16 @@ def echo_results(results: Results, *, offset: int = 0) -> None:
         click.secho(f"Did you mean: {printable(results.did_you_mean)}", fg="yellow")
     last_of_site = {hit.site: hit for hit in results.hits}
     for rank, hit in enumerate(results.hits, offset + 1):
-        click.echo(f"{rank:>2}. {click.style(printable(_heading(hit)), bold=True)}")
-        click.secho(f"    {printable(hit.url)}", fg="green")
+        click.echo(f"{rank:>2}. {click.style(title(hit), bold=True)}")
+        click.secho(f"    {legible(hit.url)}", fg="green")
         if hit.containers:
-            click.secho(f"    in {printable(_nesting(hit))}", dim=True)
+            click.secho(f"    in {' > '.join(trail(hit)[:-1])}", dim=True)
         if hit.snippet:
             click.echo(f"    {_highlighted(hit)}")
         if hit.more_from_site and last_of_site[hit.site] is hit:
             click.secho(f"    {hit.more_from_site:,} more from this site: add site:{printable(hit.site)}", dim=True)
         click.echo()
     click.echo(f"{results.total:,} {'page matches' if results.total == 1 else 'pages match'}.")
-
-
-def _heading(hit: Hit) -> str:
-    return hit.title or hit.path or unquote(hit.url.rstrip("/").rpartition("/")[2])
-
-
-def _nesting(hit: Hit) -> str:
-    names = (
-        url.removeprefix(outer).lstrip(":") for outer, url in zip(["", *hit.containers], hit.containers, strict=False)
-    )
-    return " > ".join(names)
 
 
 def _highlighted(hit: Hit) -> str:

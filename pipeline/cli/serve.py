@@ -9,10 +9,8 @@ from pathlib import Path
 import click
 
 from cobnut.pipeline.cli.options import crawl_options
+from cobnut.pipeline.cli.search import open_searcher
 from cobnut.pipeline.cli.wording import counted
-from cobnut.pipeline.search.searcher import Searcher
-from cobnut.pipeline.settings.file import read_settings
-from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.web.app import create_app
 from cobnut.pipeline.web.server import DEFAULT_HOST, DEFAULT_PORT, is_public, listen, server_for, url_of
 
@@ -33,7 +31,7 @@ def serve(
 ) -> None:
     """Serve the search page and its API. It picks up each new round of a running crawl."""
     directory = directory.expanduser().resolve()
-    searcher = Searcher(directory, read_settings(directory / SETTINGS_FILE, overrides))
+    searcher = open_searcher(directory, overrides)
     # To a socket, an empty host means every interface. An unset shell variable must not publish the crawl.
     with listen(host or DEFAULT_HOST, port) as listener:
         if public := is_public(listener):

@@ -1,9 +1,9 @@
 """A user's own SQL."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import duckdb
@@ -20,11 +20,10 @@ class Answer:
 
     def dicts(self) -> list[dict[str, Any]]:
         """A column whose name is taken gets a number, so that no value is lost."""
-        seen: Counter[str] = Counter()
-        names = []
+        names: list[str] = []
         for column in self.columns:
-            names.append(f"{column}_{seen[column]}" if seen[column] else column)
-            seen[column] += 1
+            numbered = (f"{column}_{number}" if number else column for number in count())
+            names.append(next(name for name in numbered if name not in names))
         return [dict(zip(names, row, strict=True)) for row in self.rows]
 
 

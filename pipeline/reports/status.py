@@ -1,9 +1,12 @@
 """A crawl's totals, and its trouble by host and reason."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
+from cobnut.pipeline.crawldb.admission import OUT_OF_SCOPE
+from cobnut.pipeline.reports.backlog import backlog
+from cobnut.pipeline.storage.catalogue import unfinished_segments
 from cobnut.pipeline.storage.store import Store
 
 _SQL = Path(__file__).parent
@@ -25,7 +28,10 @@ class Status:
     documents: int
     duplicates: int
     segments: int
+    unfinished_segments: int
     due: int
+    past_max_pages: int
+    """URLs that would be due but for --max-pages."""
     next_due: datetime | None
     links_left_out: dict[str, int]
     """Distinct URLs, by reason."""
@@ -35,14 +41,15 @@ class Status:
 
 
 def crawl_status(store: Store, *, now: datetime) -> Status:
+    on_disk = [path.name for path in store.segments_folder.glob("*")]
     with store.reading() as database:
         [totals] = database.rows(_SQL / "totals.sql", now=now)
-        trouble = database.rows(
-            _SQL / "trouble.sql", now=now, on_disk=[p.name for p in store.segments_folder.glob("*")]
-        )
-    return Status(**totals, trouble=[Trouble(**group) for group in trouble])
+        waiting = backlog(database, store.settings, now)
+        groups = database.rows(_SQL / "trouble.sql", now=now, on_disk=on_disk, out_of_scope=OUT_OF_SCOPE)
+    trouble = [Trouble(**group) for group in groups]
+    return Status(**totals, **asdict(waiting), unfinished_segments=len(unfinished_segments(store)), trouble=trouble)
 
 
 def count_due(store: Store, *, now: datetime) -> int:
     with store.reading() as database:
-        return int(database.value("SELECT count(*) FROM pages WHERE barred IS NULL AND next_fetch_at <= $now", now=now))
+        return backlog(database, store.settings, now).due

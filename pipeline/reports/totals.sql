@@ -1,11 +1,10 @@
 SELECT
     count(*) AS urls,
     coalesce(histogram(status), MAP {}) AS by_status,
-    count(DISTINCT host) AS hosts,
+    count(DISTINCT host) FILTER (host <> '') AS hosts,
     (SELECT count(*) FROM current_versions WHERE is_searchable AND duplicate_of IS NULL) AS documents,
     (SELECT count(*) FROM current_versions WHERE is_searchable AND duplicate_of IS NOT NULL) AS duplicates,
     (SELECT count(*) FROM segments) AS segments,
-    count(*) FILTER (barred IS NULL AND next_fetch_at <= $now) AS due,
     min(next_fetch_at) FILTER (barred IS NULL AND next_fetch_at > $now) AS next_due,
     (SELECT coalesce(histogram(reason), MAP {}) FROM refused) AS links_left_out,
     EXISTS (

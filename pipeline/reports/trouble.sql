@@ -1,20 +1,31 @@
 WITH
 documents AS (FROM current_versions),
+faulty AS (
+    FROM pages
+    WHERE reason IS NOT NULL
+        -- A meta refresh that leads somewhere is a redirect like any other.
+        AND NOT (outcome IN ('fetch_success', 'fetch_notmodified') AND status IN ('db_redir_perm', 'db_redir_temp'))
+        -- A file that its folder no longer lists was deleted or renamed, as files are.
+        AND NOT (
+            url ^@ 'file:' AND outcome = 'fetch_gone' AND NOT is_seed
+            AND url NOT IN (SELECT to_url FROM links WHERE to_url ^@ 'file:')
+        )
+),
 of_pages AS (
-    SELECT host, reason, url FROM pages WHERE reason IS NOT NULL AND NOT is_seed
+    SELECT host, reason, url FROM faulty WHERE NOT is_seed
     UNION ALL
     SELECT host, reason, url FROM documents WHERE reason IS NOT NULL AND url <> page_url
     UNION ALL
     SELECT host, barred, url FROM pages WHERE barred IS NOT NULL
 ),
 of_sites AS (
-    SELECT host, reason, url FROM pages WHERE reason IS NOT NULL AND is_seed
+    SELECT host, reason, url FROM faulty WHERE is_seed
     UNION ALL
     SELECT host, reason, url FROM refused WHERE reason ^@ 'trap'
     UNION ALL
     SELECT p.host, 'a seed redirects out of scope; give its target as a seed', r.url
     FROM pages p JOIN refused r ON r.url = p.redirect_to
-    WHERE p.depth = 0 AND r.reason ^@ 'out of scope'
+    WHERE p.depth = 0 AND r.reason = $out_of_scope
     UNION ALL
     SELECT host, 'waiting: ' || h.reason, url
     FROM pages JOIN hosts h USING (host)

@@ -1,16 +1,20 @@
 """One URL's story, in plain words."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from cobnut.pipeline.parse.stored import url_spellings
+from cobnut.pipeline.reports.backlog import Backlog, backlog
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.terminal import local_time, printable
 from cobnut.pipeline.urls.policy import url_policy
 from cobnut.pipeline.urls.typed import is_url, typed_url
 
@@ -47,16 +51,17 @@ def story_of(store: Store, text: str, *, now: datetime) -> Story:
         sources, target = _sources(database, url), _row(database, "refused", page.get("redirect_to") or "")
         [host] = database.rows("FROM hosts WHERE host = host_of($url)", url=url) or [{}]
         is_merged = database.value("SELECT is_indexed FROM segments WHERE name = $name", name=version.get("segment"))
+        waiting = backlog(database, store.settings, now) if page and not page["fetched_at"] else None
     is_indexed = bool(version) and version["is_searchable"] and not version["duplicate_of"] and is_merged is not False
     sentences = [*_origin(page, version, sources)]
     if page:
-        sentences += [*_last_fetch(page, target.get("reason")), *_next_fetch(page, host, store, now)]
+        sentences += [*_last_fetch(page, target.get("reason")), *_next_fetch(page, host, waiting, now)]
     elif refused:
         sentences.append(f"It was left out: {refused['reason']}.")
     elif not version:
         sentences += _unknown(url, url_policy(store.settings).refusal(url))
     if is_indexed and page.get("outcome", "fetch_success") not in ("fetch_success", "fetch_notmodified"):
-        sentences.append(f"What can be searched is the copy from {_time(version['fetched_at'])}.")
+        sentences.append(f"What can be searched is the copy from {local_time(version['fetched_at'])}.")
     sentences += _indexing(version, is_indexed)
     known = page or version or refused
     status = known.get("status", "refused" if refused else "unknown")
@@ -74,7 +79,18 @@ def _meant(database: Database, text: str, settings: Settings) -> str:
             readings += [normalize(f"{scheme}://{text}") for scheme in ("https", "http")]
     tables = ("current_versions", "pages", "refused")
     known = (url for url in dict.fromkeys(readings) if any(_row(database, table, url) for table in tables))
-    return next(known, None) or typed_url(text, settings)
+    return next(known, None) or typed_url(_with_scheme(database, text), settings)
+
+
+def _with_scheme(database: Database, text: str) -> str:
+    """What is no file and starts with one of the crawl's hosts is a URL on that host."""
+    if is_url(text) or os.path.exists(text):  # noqa: PTH110 (Path.exists raises for a name that is too long.)
+        return text
+    neighbour = database.value(
+        "SELECT min(url) FROM pages WHERE host <> '' AND host = host_of('http://' || lower($text))",
+        text=printable(text),
+    )
+    return f"{urlsplit(neighbour).scheme}://{text}" if neighbour else text
 
 
 def _row(database: Database, table: str, url: str) -> Row:
@@ -108,7 +124,7 @@ def _last_fetch(page: Row, target_refusal: str | None) -> Iterator[str]:
         yield "It has not been fetched yet."
         return
     reason = f": {page['reason']}" if page["reason"] else ""
-    yield f"{_OUTCOMES[page['outcome']]} on {_time(page['fetched_at'])}{reason}."
+    yield f"{_OUTCOMES[page['outcome']]} on {local_time(page['fetched_at'])}{reason}."
     if page["redirect_to"]:
         yield f"It leads to {page['redirect_to']}"
     if target_refusal:
@@ -117,18 +133,18 @@ def _last_fetch(page: Row, target_refusal: str | None) -> Iterator[str]:
         yield f"It has failed {page['retries']} times in a row."
 
 
-def _next_fetch(page: Row, host: Row, store: Store, now: datetime) -> Iterator[str]:
+def _next_fetch(page: Row, host: Row, waiting: Backlog | None, now: datetime) -> Iterator[str]:
     resumes = max(filter(None, (host.get("paused_until"), host.get("given_up_until"), now)))
     if page["barred"]:
         yield f"It is {'no longer' if page['fetched_at'] else 'not to be'} fetched: {page['barred']}."
     elif page["url"].startswith("file:") and page["fetched_at"]:
         yield "Every `cobnut crawl` checks it for changes."
     elif page["next_fetch_at"] > now:
-        yield f"It is next due on {_time(page['next_fetch_at'])}; `cobnut crawl --refresh` checks it now."
+        yield f"It is next due on {local_time(page['next_fetch_at'])}; `cobnut crawl --refresh` checks it now."
     elif resumes > now:
-        yield f"It is due, but its host is left alone until {_time(resumes)}: {host['reason']}."
-    elif not page["fetched_at"] and (budget := store.settings.crawldb.max_pages) >= 0:
-        yield f"It is due, but the crawl stops at {budget:,} pages (--max-pages)."
+        yield f"It is due, but its host is left alone until {local_time(resumes)}: {host['reason']}."
+    elif waiting and waiting.past_max_pages:
+        yield "It is due, but the crawl has more pages than --max-pages lets it fetch."
     else:
         yield "It is due: run `cobnut crawl`."
 
@@ -159,7 +175,3 @@ def _indexing(version: Row, is_indexed: bool) -> Iterator[str]:
         yield "It is not in the index yet: run `cobnut crawl` to finish its round."
     else:
         yield f"It is not in the index: {version['reason'] or 'it only lists or leads to other pages'}."
-
-
-def _time(moment: datetime) -> str:
-    return f"{moment.astimezone():%Y-%m-%d %H:%M %Z}"

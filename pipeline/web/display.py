@@ -7,20 +7,21 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
+from cobnut.pipeline.parse import media_types
 from cobnut.pipeline.search.results import Hit, StoredPage
 from cobnut.pipeline.terminal import printable
 
 Shown = Hit | StoredPage
 
+_SUFFIXES = "RSS XML MBOX RTF DOCX XLSX PPTX ODT ODS ODP EPUB GZ BZ2 XZ ZST 7Z RAR"
 # Types whose usual file suffix would not do as a name, or that not every system knows.
 _TYPES = {
-    "text/plain": "Text",
-    "text/markdown": "Markdown",
-    "message/rfc822": "Email",
-    "application/rss+xml": "RSS",
-    "application/atom+xml": "Atom",
-    "application/xml": "XML",
-    "application/x-ndjson": "JSON Lines",
+    media_types.TEXT: "Text",
+    media_types.MARKDOWN: "Markdown",
+    media_types.EMAIL: "Email",
+    media_types.ATOM: "Atom",
+    media_types.JSON_LINES: "JSON Lines",
+    **{media_types.type_of_name(f".{suffix}"): suffix for suffix in _SUFFIXES.split()},
 }
 _LANGUAGE_PAIRS = """af:Afrikaans ak:Akan am:Amharic ar:Arabic az:Azerbaijani be:Belarusian bg:Bulgarian bn:Bengali
     ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek en:English eo:Esperanto es:Spanish et:Estonian

@@ -34,6 +34,7 @@ def test_each_round_is_a_dagster_run_and_a_second_crawl_fetches_nothing(site, tm
     first = cobnut(*command, "--delay", 0, "-noClean")
     second = cobnut_json(*command)
 
+    assert "Round 1: 1 fetched, 0 errors, 2 in the queue" in first.stderr
     assert "Round 2: 3 fetched, 0 errors" in first.stderr
     assert "3 documents" in first.stdout
     assert f"Next: cobnut search --dir {tmp_path / 'c'}" in first.stdout

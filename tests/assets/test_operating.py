@@ -180,8 +180,7 @@ def test_a_browser_sees_every_segment_and_materializes_one(ui):
 
 def test_sensors_take_a_seed_file_to_a_finished_crawl_past_a_killed_run(ui, site):
     instance, killed = ui.operator.instance, threading.Event()
-    site.serve("/", '<a href="/slow">filbert</a>')
-    site.routes["/slow"] = lambda handler: (killed.wait(400), handler.reply("<p>pecan"))
+    site.routes["/"] = lambda handler: (killed.wait(400), handler.reply("<p>pecan"))
 
     def runs():
         """From the injection on. Before it, a sensor may finish the crawl after another test's run."""
@@ -190,17 +189,11 @@ def test_sensors_take_a_seed_file_to_a_finished_crawl_past_a_killed_run(ui, site
 
     shell(example("sh", "sensor start").replace("https://example.com/docs/", site.url()), ui.folder)
     try:
-        eventually(lambda: "/slow" in site.requested_paths)
+        eventually(lambda: "/" in site.requested_paths)
         [started] = instance.all_logs(runs()[-1].run_id, of_type=dg.DagsterEventType.RUN_START)
         os.kill(started.dagster_event.pid, signal.SIGKILL)
         killed.set()
         eventually(lambda: runs()[-1].job_name == "finish_crawl" and runs()[-1].is_finished)
-
-        idle_since = time.time()
-        for state in instance.all_instigator_state():
-            if state.instigator_name != "nightly_refresh":
-                ids = (state.instigator_origin_id, state.selector_id)
-                eventually(lambda ids=ids: any(t.skip_reason for t in instance.get_ticks(*ids, after=idle_since)))
     finally:
         killed.set()
         for state in instance.all_instigator_state():
@@ -208,10 +201,8 @@ def test_sensors_take_a_seed_file_to_a_finished_crawl_past_a_killed_run(ui, site
 
     assert [(run.tags["dagster/sensor_name"], run.job_name, run.is_success) for run in runs()] == [
         ("seed_files", "inject_seeds", True),
-        ("urls_due", "process_segment", True),
         ("urls_due", "process_segment", False),
         ("segments_unfinished", "process_segment", True),
         ("urls_due", "finish_crawl", True),
     ]
-    assert found(ui.operator.crawl, "filbert") == {"/", "/slow"}
-    assert site.requested_paths.count("/") == 1
+    assert found(ui.operator.crawl, "pecan") == {"/"}

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import dagster as dg
 import pytest
 
-from cobnut.assets import runs, tasks
+from cobnut.assets import retries, runs
 from cobnut.pipeline.crawldb.generate import generate
 from support.crawls import pages
 from support.operating import failure
@@ -17,7 +17,7 @@ SENSORS = ["seed_files", "urls_due", "segments_unfinished"]
 def clock(monkeypatch):
     """Set `ahead` to the seconds that the sensors should take to have passed."""
     clock = SimpleNamespace(ahead=11, time=lambda: time.time() + clock.ahead)
-    for module in (runs, tasks):
+    for module in (retries, runs):
         monkeypatch.setattr(module, "time", clock)
     return clock
 
@@ -70,6 +70,16 @@ def test_a_crawl_that_runs_dry_is_finished_once(operator, site, clock):
     assert is_idle(operator)
 
 
+def test_unattended_runs_print_nothing_and_keep_their_events(operator, site, clock, capfd):
+    site.page("/", "walnut")
+    drop(operator, "a.txt", site.url())
+
+    results = [operator.carry_out(sensor) for sensor in ("seed_files", "urls_due")]
+
+    assert "RUN_SUCCESS" not in capfd.readouterr().err
+    assert all(operator.instance.all_logs(each.run_id, of_type=dg.DagsterEventType.RUN_SUCCESS) for each in results)
+
+
 def test_a_round_that_finishes_by_itself_leaves_the_sensors_idle(operator, site, clock):
     site.page("/", "walnut")
     operator.run("crawl_round", run_round={"seeds": [site.url()]})
@@ -82,7 +92,7 @@ def test_a_segment_that_always_fails_is_tried_five_times_and_holds_back_new_ones
     (segment.path / "fetchlist/part-00000.parquet").write_text("torn")
     operator.crawl.inject(site.url("/more"))
 
-    for pause in tasks.PAUSES:
+    for pause in retries.PAUSES:
         clock.ahead = pause - 600
         assert is_idle(operator)
         clock.ahead = pause + 1

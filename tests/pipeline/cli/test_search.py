@@ -25,7 +25,7 @@ def test_hits_are_printed_as_inert_text_or_as_json(folder):
     printed = cobnut("search", "kiwi", "jam", "--dir", folder).stdout
     answer = cobnut_json("search", "kiwi -jam", "--dir", folder / "index")
 
-    assert "1. Fruit ]0;x \n    http://example.com/a\n    kiwi [2J jam\n" in printed
+    assert "1. Fruit ]0;x\n    http://example.com/a\n    kiwi [2J jam\n" in printed
     assert (answer["total"], answer["hits"][0]["url"]) == (1, "http://example.com/b")
     assert {"title", "snippet", "score"} < set(answer["hits"][0])
 

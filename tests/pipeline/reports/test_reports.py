@@ -1,5 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from cobnut.pipeline.cli.status import status_lines
+from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.reports.query import query as query_crawl
 from support.command import cobnut, cobnut_json
@@ -34,6 +38,7 @@ def test_why_tells_each_urls_story(site, crawled):
     for path, words in expected.items():
         assert words in " ".join(crawled.why(site.url(path)).sentences)
     assert crawled.why(site.url("/docs/ok").removeprefix("http://")).is_indexed
+    assert crawled.why(site.url("/never").removeprefix("http://")).url == site.url("/never")
     assert f"linked from {site.url('/docs/')}" in cobnut("why", site.url("/blog"), "--dir", crawled.store.root).stdout
 
 
@@ -45,6 +50,62 @@ def test_status_groups_trouble_by_host_and_reason(site, crawled):
         (site.host, site.url(f"/docs/{name}")) for name in ("app", "missing", "closed")
     ]
     assert "The next page is due on" in cobnut("status", "--dir", crawled.store.root).stdout
+
+
+def summary(crawl):
+    return "\n".join(status_lines(crawl.status(), max_trouble=10))
+
+
+def test_a_meta_refresh_is_no_trouble_but_a_seed_that_leaves_the_scope_is(site, crawl):
+    site.page("/docs/", "home", ["old"])
+    site.serve("/docs/old", '<meta http-equiv="refresh" content="0; url=./">')
+    site.redirect("/news/", "/elsewhere", 302)
+
+    [group] = crawl.run([site.url("/docs/"), site.url("/news/")]).trouble
+
+    assert (group.example, "redirects out of scope" in group.reason) == (site.url("/elsewhere"), True)
+
+
+def test_a_deleted_file_is_no_trouble_but_one_that_is_passed_over_is(crawl, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    for name in ("kept.txt", "deleted.txt"):
+        (folder / name).write_text(name)
+    (folder / "ссылка").symlink_to("kept.txt")
+    crawl.run(folder)
+    (folder / "deleted.txt").unlink()
+
+    [group] = crawl.run().trouble
+
+    assert "symbolic link" in group.reason
+    assert "\n4 URLs: " in summary(crawl)
+    assert "checks the files for changes" in summary(crawl)
+    assert summary(crawl).endswith("/files/ссылка")
+
+
+def test_what_max_pages_keeps_back_is_not_due(site, crawl_with):
+    site.page("/", "home", ["a", "b", "c"])
+    crawl = crawl_with({"crawl.max.pages": 2})
+
+    status = crawl.run(site.url(), rounds=1)
+    assert (status.due, status.past_max_pages) == (1, 2)
+    status = crawl.run()
+    assert (status.due, status.past_max_pages) == (0, 2)
+
+    assert "2 URLs past the limit of --max-pages" in summary(crawl)
+    assert "--max-pages" in " ".join(crawl.why(site.url("/c")).sentences)
+    assert "It is due: run `cobnut crawl`." in crawl_with({"crawl.max.pages": 4}).why(site.url("/c")).sentences
+
+
+def test_status_tells_of_a_segment_that_was_left_unfinished(site, crawl):
+    crawl.inject(site.url())
+    generate(crawl.store, parts=1, now=datetime.now(UTC))
+
+    assert "1 segment unfinished" in summary(crawl)
+    assert "1 URL due now" in summary(crawl)
+
+
+def test_no_column_is_lost_to_another_of_its_name(crawl):
+    assert crawl.sql("SELECT 1 AS a, 2 AS a, 3 AS a_1") == [{"a": 1, "a_1": 2, "a_1_1": 3}]
 
 
 def test_sql_answers_from_every_view_and_keeps_crawled_text_inert(site, crawled):

@@ -4,12 +4,12 @@ Dagster's run keys cannot do this: they fire once, whatever becomes of the run.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dagster as dg
 
-from cobnut.assets.runs import crawl_tags
+from cobnut.assets.runs import crawl_tags, run_config
 from cobnut.pipeline.storage.store import Store
 
 # Seconds before each try. The first lets a file settle, and another sensor's request become a run.
@@ -35,10 +35,13 @@ class Task:
     def is_given_up(self) -> bool:
         return len(self._tries) == len(self._pauses)
 
-    def next_try(self, **request: Any) -> dg.RunRequest | dg.SkipReason:
+    def request(self, ops: Mapping[str, dg.Config] | None = None, **target: Any) -> dg.RunRequest:
+        return dg.RunRequest(tags=self.tags, run_config=run_config(ops), **target)
+
+    def next_try(self, ops: Mapping[str, dg.Config] | None = None, **target: Any) -> dg.RunRequest | dg.SkipReason:
         if self.is_given_up:
             last = self._tries[0].dagster_run.run_id
             return dg.SkipReason(f"Gave up on {self._name} after {len(self._tries)} runs. See the last one, {last}.")
         if (left := self._since + self._pauses[len(self._tries)] - time.time()) > 0:
             return dg.SkipReason(f"The next run for {self._name} is in {left:.0f} s.")
-        return dg.RunRequest(tags=self.tags, **request)
+        return self.request(ops, **target)

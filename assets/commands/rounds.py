@@ -76,7 +76,7 @@ def run_crawl(
         run_job = SegmentRunner(crawl, instance, no_clean=no_clean, tags={})
 
         def process(segment: Segment) -> None:
-            with progress.round(count_due(store, now=datetime.now(UTC))):
+            with progress.round(lambda: count_due(store, now=datetime.now(UTC))):
                 run_job(segment)
 
         try:

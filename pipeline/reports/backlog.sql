@@ -1,0 +1,7 @@
+-- The view `due` and the variable `budget` are those of crawldb/sql/due.sql. A NULL budget is no limit.
+SELECT
+    count(*) FILTER (NOT is_new) + least(count(*) FILTER (is_new), getvariable('budget')) AS due,
+    greatest(0, (
+        SELECT count(*) FROM pages WHERE kind = 'page' AND fetched_at IS NULL AND barred IS NULL
+    ) - getvariable('budget')) AS past_max_pages
+FROM due;
