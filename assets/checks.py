@@ -1,21 +1,19 @@
 """Asset checks. In a segment's run they look at that segment, and on their own at the newest one that is parsed."""
 
 from collections import Counter
-from pathlib import Path
+from dataclasses import asdict
 
 import dagster as dg
-import pyarrow as pa
 
 from cobnut.assets.failures import plain_failures
 from cobnut.assets.metadata import table
 from cobnut.assets.partitions import named_segment
 from cobnut.assets.summaries import SQL
+from cobnut.pipeline.check.index import index_differences
 from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.fetch.chunks import read_outputs
 from cobnut.pipeline.fetch.records import FetchStatus
-from cobnut.pipeline.index.manifest import MANIFEST, PIECES, Manifest
-from cobnut.pipeline.index.piece import Piece, read_table
 from cobnut.pipeline.storage.catalogue import segments_on_disk
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
@@ -24,7 +22,6 @@ MAX_ERROR_RATE = 0.25
 FEW_ERRORS = 5  # The last rounds of a crawl are small, and there a stray error is a large share.
 
 _PARALLEL = (Sequence.CONTENT, Sequence.FETCHER_OUTPUT, Sequence.FETCHER, Sequence.PARSE_DATA, Sequence.PARSE_TEXT)
-_KEY = pa.schema([("url", pa.string()), ("revision", pa.string())])
 
 
 @dg.asset_check(asset="fetcher_output")
@@ -60,10 +57,9 @@ def sequences_line_up(context: dg.AssetCheckExecutionContext, crawl: dg.Resource
 @dg.asset_check(asset="index")
 def index_agrees_with_crawldb(crawl: dg.ResourceParam[Crawl]) -> dg.AssetCheckResult:
     """The index has the current version of every searchable document, and nothing else."""
-    with plain_failures(), crawl.store.reading() as database:
-        database.connection.register("indexed", _indexed(crawl.store.index_folder))
-        [counts] = database.rows(SQL / "index_differences.sql")
-    return dg.AssetCheckResult(passed=not counts["missing"] and not counts["outdated"], metadata=counts)
+    with plain_failures():
+        found = index_differences(crawl.store)
+    return dg.AssetCheckResult(passed=not (found.missing or found.outdated), metadata=asdict(found))
 
 
 def _segment(context: dg.AssetCheckExecutionContext, store: Store) -> Segment:
@@ -73,12 +69,3 @@ def _segment(context: dg.AssetCheckExecutionContext, store: Store) -> Segment:
         if segment.is_parsed:
             return segment
     raise CobnutError("There is no parsed segment to check.")
-
-
-def _indexed(folder: Path) -> pa.Table:
-    """The documents that a searcher would see."""
-    if not (folder / MANIFEST).exists():
-        return _KEY.empty_table()
-    manifest = Manifest.read(folder)
-    held = [Piece(folder / PIECES / name).table.select(_KEY.names) for name in manifest.pieces]
-    return pa.concat_tables([_KEY.empty_table(), *held]).take(read_table(folder / manifest.live)["slot"])

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 
 # The parts of pipeline/, lowest first. Each may import only from the lines above its own.
 LAYERS = [
-    "errors terminal files decoding",
+    "errors reasons terminal files decoding",
     "settings",
     "contracts",
     "hooks",

@@ -10,7 +10,8 @@ from pathlib import Path
 import dagster as dg
 
 from cobnut.assets.crawldb import crawldb
-from cobnut.assets.instance import open_instance
+from cobnut.assets.instance import dagster_home, open_instance
+from cobnut.assets.instance.errors import storage_errors
 from cobnut.assets.jobs import SegmentRunner
 from cobnut.assets.partitions import sync_partitions
 from cobnut.assets.runs import close_abandoned_runs, crawl_tags
@@ -67,6 +68,7 @@ def run_crawl(
         stack.enter_context(store.exclusive())
         crawl.executor.warm_up(cycle.__name__)  # On the cores that are idle while Dagster starts.
         stack.enter_context(progress.shown())
+        stack.enter_context(storage_errors(dagster_home(store)))
         instance = stack.enter_context(open_instance(store))
         save_settings(store.root / SETTINGS_FILE, saved)
         close_abandoned_runs(instance, crawl_tags(store))
@@ -84,7 +86,9 @@ def run_crawl(
                 rounds=rounds, refresh=refresh, add_days=adddays, confirm_gone=confirm_gone, process=process
             )
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
-            log.warning("Stopped. Nothing is lost: the same command goes on from here.")
+            # Repeating either option would make the pages that were just checked due again.
+            command = "`cobnut crawl` without --refresh or --adddays" if refresh or adddays else "the same command"
+            log.warning("Stopped. Nothing is lost: %s goes on from here.", command)
             raise KeyboardInterrupt from None
         sync_partitions(instance, store)
     return Outcome(status, progress.rounds, progress.done, round(progress.seconds, 2))

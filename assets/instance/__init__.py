@@ -3,15 +3,18 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import yaml
 from dagster._core.instance import InstanceRef
 from dagster._serdes import ConfigurableClassData
+from sqlalchemy.exc import DBAPIError
 
+from cobnut.assets.instance.errors import remedy_for, storage_errors
 from cobnut.assets.runs import BACKFILL_TAG
 from cobnut.pipeline.cli.options import DEFAULT_DIR
-from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.errors import FREE_DISK, CobnutError
 from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.storage.store import Store
 
@@ -35,6 +38,14 @@ class CrawlInstance(dg.DagsterInstance):
             # Capturing a step's output would take the terminal from the live progress line.
             "compute_logs": _configured("dagster._core.storage.noop_compute_log_manager", "NoOpComputeLogManager"),
         }
+
+    def handle_new_event(self, event: dg.EventLogEntry, **options: Any) -> None:
+        """On a full disk the crawl's own next write says so in one line, where Dagster would print pages."""
+        try:
+            super().handle_new_event(event, **options)
+        except DBAPIError as error:
+            if remedy_for(error) != FREE_DISK:
+                raise
 
 
 class CheckoutInstance(CrawlInstance):
@@ -66,7 +77,7 @@ def open_instance(store: Store) -> dg.DagsterInstance:
 
 def _create(home: Path) -> None:
     # Dagster cannot open an instance whose creation was cut short.
-    with written_aside(home) as draft:
+    with storage_errors(home), written_aside(home) as draft:
         draft.mkdir()
         (draft / _CONFIG.name).write_bytes(_CONFIG.read_bytes())
         dg.DagsterInstance.from_config(str(draft)).dispose()

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
-from cobnut.pipeline.crawldb.admission import OUT_OF_SCOPE
+from cobnut.pipeline.reasons import META_REFRESH, OUT_OF_SCOPE
 from cobnut.pipeline.reports.backlog import backlog
 from cobnut.pipeline.storage.catalogue import unfinished_segments
 from cobnut.pipeline.storage.store import Store
@@ -45,7 +45,9 @@ def crawl_status(store: Store, *, now: datetime) -> Status:
     with store.reading() as database:
         [totals] = database.rows(_SQL / "totals.sql", now=now)
         waiting = backlog(database, store.settings, now)
-        groups = database.rows(_SQL / "trouble.sql", now=now, on_disk=on_disk, out_of_scope=OUT_OF_SCOPE)
+        groups = database.rows(
+            _SQL / "trouble.sql", now=now, on_disk=on_disk, out_of_scope=OUT_OF_SCOPE, meta_refresh=META_REFRESH
+        )
     trouble = [Trouble(**group) for group in groups]
     return Status(**totals, **asdict(waiting), unfinished_segments=len(unfinished_segments(store)), trouble=trouble)
 

@@ -2,9 +2,7 @@ WITH
 documents AS (FROM current_versions),
 faulty AS (
     FROM pages
-    WHERE reason IS NOT NULL
-        -- A meta refresh that leads somewhere is a redirect like any other.
-        AND NOT (outcome IN ('fetch_success', 'fetch_notmodified') AND status IN ('db_redir_perm', 'db_redir_temp'))
+    WHERE NOT contains(reason, $meta_refresh)  -- It is a redirect like any other.
         -- A file that its folder no longer lists was deleted or renamed, as files are.
         AND NOT (
             url ^@ 'file:' AND outcome = 'fetch_gone' AND NOT is_seed
@@ -14,7 +12,7 @@ faulty AS (
 of_pages AS (
     SELECT host, reason, url FROM faulty WHERE NOT is_seed
     UNION ALL
-    SELECT host, reason, url FROM documents WHERE reason IS NOT NULL AND url <> page_url
+    SELECT host, reason, url FROM documents WHERE NOT contains(reason, $meta_refresh) AND url <> page_url
     UNION ALL
     SELECT host, barred, url FROM pages WHERE barred IS NOT NULL
 ),
