@@ -70,8 +70,9 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _ALL_COMMANDS:
-            advice = "".join(f" Did you mean {name}?" for name in get_close_matches(cmd_name, _ALL_COMMANDS, n=1))
-            raise click.UsageError(f"There is no command {cmd_name}.{advice}")
+            near = get_close_matches(cmd_name, _ALL_COMMANDS, n=1)
+            advice = f"Did you mean {near[0]}?" if near else "`cobnut --help` lists them."
+            raise click.UsageError(f"There is no command {cmd_name}. {advice}")
         command: click.Command = resolve_name(_ALL_COMMANDS[cmd_name][0])
         return command
 

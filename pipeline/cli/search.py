@@ -1,5 +1,6 @@
 """`cobnut search`, and results as a terminal shows them."""
 
+import re
 from pathlib import Path
 
 import click
@@ -14,8 +15,21 @@ from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.terminal import legible, printable
 from cobnut.pipeline.web.display import title, trail
 
+_MINUS_WORD = re.compile("-(?!-|D.*=)")
 
-@click.command()
+
+class _TakesMinusWords(click.Command):
+    """In `cobnut search fox -dog`, the last word belongs to the query."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        # To click, what starts with a space is no option. One that only lacks a dash, as -json, stays an error.
+        return super().parse_args(
+            ctx, [f" {arg}" if _MINUS_WORD.match(arg) and options.isdisjoint({arg, f"-{arg}"}) else arg for arg in args]
+        )
+
+
+@click.command(cls=_TakesMinusWords)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(0, MAX_LIMIT), default=10, metavar="N", help="Hits to show. Default: 10.")
 @click.option("--offset", type=click.IntRange(0), default=0, metavar="N", help="Hits to skip.")
@@ -40,10 +54,10 @@ def search(
     \b
     QUERY has words, "phrases", AND, OR, NOT, +word, -word, (groups), prefix*, fuzzy~,
     and site:, url:, title:, type:, lang: and date:[2024-01 TO 2024-06].
-    Put -- before a query that starts with a dash.
     """
     searcher = open_searcher(directory, overrides)
-    results = searcher.search(" ".join(query), limit, offset=offset, match=match, per_site=per_site, sort=sort)
+    words = " ".join(word.lstrip(" ") for word in query)
+    results = searcher.search(words, limit, offset=offset, match=match, per_site=per_site, sort=sort)
     if as_json:
         echo_json(to_json(results))
     else:

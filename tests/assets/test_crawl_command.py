@@ -98,7 +98,8 @@ def test_a_stopped_crawl_goes_on_where_it_was(site, tmp_path, stop):
         (["crawl", "--frobnicate"], "--frobnicate"),
         (["status"], "There is no crawl"),
         (["search", "word"], "index"),
-        (["serch"], "serch"),
+        (["serch"], "Did you mean search?"),
+        (["help"], "--help"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing_behind(tmp_path, arguments, message):

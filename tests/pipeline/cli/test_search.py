@@ -30,6 +30,15 @@ def test_hits_are_printed_as_inert_text_or_as_json(folder):
     assert {"title", "snippet", "score"} < set(answer["hits"][0])
 
 
+def test_words_to_exclude_need_no_quotes_and_a_misspelt_option_is_not_one(folder):
+    words = ["kiwi", "-jam", "-html", "-Debian"]
+
+    answer = cobnut_json("search", *words, "-Dsearcher.hits.per.site=1", "-D", "crawl.depth=1", "--dir", folder)
+
+    assert (answer["query"], answer["total"]) == (" ".join(words), 1)
+    assert cobnut("search", "kiwi", "-limit", 5, "--dir", folder, check=False).returncode == 2
+
+
 def test_a_folder_without_an_index_gets_one_line(tmp_path):
     result = cobnut("search", "kiwi", "--dir", tmp_path, check=False)
 
