@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.interfaces import Executor
@@ -13,6 +12,7 @@ from cobnut.pipeline.fetch.hosts import merge_hosts
 from cobnut.pipeline.fetch.records import FetchStatus
 from cobnut.pipeline.fetch.task import LOCKS, FetchTask, run_task
 from cobnut.pipeline.files import remove
+from cobnut.pipeline.storage.parts import count_rows
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
@@ -66,7 +66,7 @@ def _report(segment: Segment, seconds: float) -> FetchReport:
         retry=counts[FetchStatus.RETRY],
         denied=counts[FetchStatus.DENIED],
         skipped=counts[FetchStatus.SKIPPED],
-        not_reached=sum(pq.read_metadata(part).num_rows for part in segment.parts(Sequence.FETCHLIST)) - len(outputs),
+        not_reached=count_rows(segment.parts(Sequence.FETCHLIST)) - len(outputs),
         bytes=pc.sum(outputs["size"], min_count=0).as_py(),
         seconds=round(seconds, 3),
     )

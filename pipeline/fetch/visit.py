@@ -120,27 +120,39 @@ class Visit:
 
     def conclude(self) -> HostNews:
         """Call once the host's other origins have had their visits too."""
-        site, now = self._site, time.time()
-        news = HostNews(site.host.name)
-        if self._requests:
-            seconds = site.delay + self._seconds / self._requests
-            news = news._replace(pace=max(site.delay, seconds / self._connections))
-        if not site.protocol.is_local and (opens_at := site.gate.opens_at(site.delay)) > now + PATIENCE:
-            if opens_at == site.gate.memory.paused_until:
-                news = news._replace(paused_until=opens_at, reason=site.gate.memory.pause_reason)
-            elif not self._requests:  # Otherwise the next round can sit out the delay, as this one did.
-                news = news._replace(paused_until=opens_at, reason=f"a delay of {site.delay:g} s between requests")
+        paused_until, reason = self._pause()
+        news = HostNews(self._site.host.name, self._pace(), paused_until, reason=reason)
         # A site that served anything gets another round, since those pages may link to more that work.
-        if self._down and not self._health.has_served:
-            # The crawldb gives up whole hosts. If this one works on another port or scheme, fail just these entries.
-            since = max(site.memory.served_at, now - _LATELY_SECONDS)
-            works_elsewhere = any(other.served_at > since for other in site.host.sites.values())
-            if works_elsewhere or self._down.status is FetchStatus.DENIED:
-                for entry in self._pending:
-                    self._record(entry, unasked(self._down))
-            if not works_elsewhere:
-                news = news._replace(given_up_until=now + GIVE_UP_SECONDS, reason=self._down.reason)
-        return news
+        if not self._down or self._health.has_served:
+            return news
+        # The crawldb gives up whole hosts. If this one works on another port or scheme, fail just these entries.
+        works_elsewhere = self._works_elsewhere()
+        if works_elsewhere or self._down.status is FetchStatus.DENIED:
+            for entry in self._pending:
+                self._record(entry, unasked(self._down))
+        if works_elsewhere:
+            return news
+        return news._replace(given_up_until=time.time() + GIVE_UP_SECONDS, reason=self._down.reason)
+
+    def _pace(self) -> float | None:
+        if not self._requests:
+            return None
+        delay = self._site.delay
+        return max(delay, (delay + self._seconds / self._requests) / self._connections)
+
+    def _pause(self) -> tuple[float | None, str | None]:
+        """Until when and why the host must be left out of rounds, if that is longer than a round would wait."""
+        site = self._site
+        if not site.protocol.is_local and (opens_at := site.gate.opens_at(site.delay)) > time.time() + PATIENCE:
+            if opens_at == site.gate.memory.paused_until:
+                return opens_at, site.gate.memory.pause_reason
+            if not self._requests:  # Otherwise the next round can sit out the delay, as this one did.
+                return opens_at, f"a delay of {site.delay:g} s between requests"
+        return None, None
+
+    def _works_elsewhere(self) -> bool:
+        since = max(self._site.memory.served_at, time.time() - _LATELY_SECONDS)
+        return any(other.served_at > since for other in self._site.host.sites.values())
 
 
 def unasked(response: Response) -> Answer[Download]:

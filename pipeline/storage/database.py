@@ -42,7 +42,7 @@ class Database:
         return self.relation(sql, **parameters).to_arrow_table()
 
     def relation(self, sql: Path | str, /, **parameters: object) -> duckdb.DuckDBPyRelation:
-        """As `run`, for a last statement that is a query and whose result goes to Arrow."""
+        """As `run`, for a last statement that is a query. That one runs only when its result is asked for."""
         query, values = self._up_to_last(sql, parameters)
         return self.connection.sql(query, params=values)
 

@@ -1,4 +1,9 @@
 """The names in a crawl's folder, for those who need them without opening it."""
 
 SETTINGS_FILE = "cobnut.toml"
-CRAWL_FILES = ("crawldb", "segments", "index", "dagster", SETTINGS_FILE)
+CRAWLDB_FOLDER = "crawldb"
+CRAWLDB_FILE = "crawl.duckdb"
+SEGMENTS_FOLDER = "segments"
+INDEX_FOLDER = "index"
+DAGSTER_FOLDER = "dagster"
+CRAWL_FILES = (CRAWLDB_FOLDER, SEGMENTS_FOLDER, INDEX_FOLDER, DAGSTER_FOLDER, SETTINGS_FILE)

@@ -38,6 +38,14 @@ def open_part(path: Path) -> Iterator[pq.ParquetFile]:
         raise DamagedFileError(path, first_paragraph(error)) from None
 
 
+def count_rows(parts: Iterable[Path]) -> int:
+    rows = 0
+    for part in parts:
+        with open_part(part) as file:
+            rows += file.metadata.num_rows
+    return rows
+
+
 def row_groups(parts: Iterable[Path], columns: list[str] | None = None) -> Iterator[pa.Table]:
     """The parts in the pieces in which they were written, each of which fits in memory."""
     for part in parts:

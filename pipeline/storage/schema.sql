@@ -25,6 +25,7 @@ CREATE TABLE pages (
     url VARCHAR NOT NULL,
     host VARCHAR NOT NULL,  -- without the port; empty for a file
     kind VARCHAR NOT NULL DEFAULT 'page',  -- or 'sitemap'
+    -- db_unfetched, db_fetched, db_notmodified, db_duplicate, db_redir_temp, db_redir_perm or db_gone
     status VARCHAR NOT NULL DEFAULT 'db_unfetched',
     reason VARCHAR,  -- what went wrong when it was last fetched or parsed
     outcome VARCHAR,  -- the last fetch's FetchStatus

@@ -9,16 +9,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import gettempdir
 
-_NAME = re.compile(r"cobnut-scratch-(\d{1,9})-[0-9a-f]{16}")
+_NAME = re.compile(r"\.cobnut-scratch-(\d{1,9})-[0-9a-f]{16}")
 
 
 def scratch_path(parent: Path | None = None) -> Path:
-    """A free name in `parent`, or among the system's temporary files. The folders of dead processes there go first."""
+    """A free, hidden name in `parent`, or among the system's temporary files. Those of dead processes go first."""
     parent = parent or Path(gettempdir())
-    for path in parent.glob("cobnut-scratch-*"):
+    for path in parent.glob(".cobnut-scratch-*"):
         if (name := _NAME.fullmatch(path.name)) and _has_ended(int(name[1])):
             shutil.rmtree(path, ignore_errors=True)
-    return parent / f"cobnut-scratch-{os.getpid()}-{secrets.token_hex(8)}"
+    return parent / f".cobnut-scratch-{os.getpid()}-{secrets.token_hex(8)}"
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from cobnut.pipeline.files import aside, flush, remove, written_aside
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import report_once
 from cobnut.pipeline.storage.database import Database, Engine, kept_engine, scratch_database
-from cobnut.pipeline.storage.layout import SETTINGS_FILE
+from cobnut.pipeline.storage.layout import CRAWLDB_FILE, CRAWLDB_FOLDER, INDEX_FOLDER, SEGMENTS_FOLDER, SETTINGS_FILE
 from cobnut.pipeline.storage.locks import locked, patiently
 from cobnut.pipeline.storage.segment import Segment
 
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from cobnut.pipeline.settings import Settings
 
 FORMAT_VERSION = 1
-CRAWLDB_FOLDER = "crawldb"
-_CRAWLDB_FILE = "crawl.duckdb"
 _WRITER_SECONDS = 3
 _SQL = Path(__file__).parent
 _DAMAGE = re.compile(
@@ -66,19 +64,19 @@ class Store:
 
     @staticmethod
     def exists(root: Path) -> bool:
-        return (root.expanduser() / CRAWLDB_FOLDER / _CRAWLDB_FILE).is_file()
+        return (root.expanduser() / CRAWLDB_FOLDER / CRAWLDB_FILE).is_file()
 
     @property
     def crawldb_file(self) -> Path:
-        return self.root / self.crawldb_name / _CRAWLDB_FILE
+        return self.root / self.crawldb_name / CRAWLDB_FILE
 
     @property
     def segments_folder(self) -> Path:
-        return self.root / "segments"
+        return self.root / SEGMENTS_FOLDER
 
     @property
     def index_folder(self) -> Path:
-        return self.root / "index"
+        return self.root / INDEX_FOLDER
 
     @property
     def spill_folder(self) -> Path | None:

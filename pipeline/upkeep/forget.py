@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.crawldb.dedup import dedup
 from cobnut.pipeline.errors import CobnutError
@@ -14,8 +13,9 @@ from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.memory import forget_host
 from cobnut.pipeline.files import remove
 from cobnut.pipeline.index.stage import finish_index
-from cobnut.pipeline.storage.catalogue import segments_on_disk
-from cobnut.pipeline.storage.parts import row_groups, write_part
+from cobnut.pipeline.parse.stored import url_spellings
+from cobnut.pipeline.storage.catalogue import reconcile, segments_on_disk
+from cobnut.pipeline.storage.parts import open_part, row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.urls.typed import is_url, typed_url
@@ -32,9 +32,9 @@ def forget(store: Store, target: str, executor: Executor) -> ForgetReport:
     pattern = _pattern(target, store)
     with store.exclusive():
         with store.writing() as database:
-            if archive := database.value(
-                "SELECT page_url FROM versions WHERE url = $url AND sub_entry > 0", url=target
-            ):
+            reconcile(store, database)
+            members = "SELECT page_url FROM versions WHERE url IN $urls AND sub_entry > 0"
+            if archive := database.value(members, urls=url_spellings(target, store.settings)):
                 raise CobnutError(f"That file is stored inside {archive}, so forget the archive.")
             urls = database.value(Path(__file__).with_suffix(".sql"), pattern=pattern)
             for row in database.rows("FROM forgotten_hosts"):
@@ -74,8 +74,9 @@ def _erase(segment: Segment, entries: pa.Array) -> int:
     # The fetch list goes last, since it tells a second run what is left to do.
     parts = (part for part in segment.path.glob("*/*.parquet") if part.parent.name != Sequence.MOVES)
     for part in sorted(parts, key=lambda path: path.parent.name == Sequence.FETCHLIST):
-        schema = pq.read_schema(part)
-        found = pq.ParquetFile(part).read([name for name in ("entry", "blob") if name in schema.names]).filter(doomed)
+        with open_part(part) as file:
+            schema = file.schema_arrow
+            found = file.read([name for name in ("entry", "blob") if name in schema.names]).filter(doomed)
         if found.num_rows:
             if "blob" in schema.names:
                 bodies += found.num_rows

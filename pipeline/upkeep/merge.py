@@ -66,15 +66,19 @@ def _write(store: Store, moves: pa.Table, folder: Path, now: datetime) -> Segmen
 
 
 def _moved_rows(store: Store, moves: pa.Table, sequence: Sequence, target: Path) -> Iterator[pa.Table]:
-    for name in moves["old_segment"].unique().to_pylist():
-        ours = moves.filter(pc.field("old_segment") == name)
-        if sequence is Sequence.CONTENT:
-            ours = ours.filter(pc.field("has_bytes"))
-        source = store.segment(name)
+    """`moves` is in order of old segment and entry, so each row's is found by bisection."""
+    if sequence is Sequence.CONTENT:
+        moves = moves.filter(pc.field("has_bytes"))
+    start = 0
+    for run in pc.value_counts(moves["old_segment"]).to_pylist():
+        source, ours = store.segment(run["values"]), moves.slice(start, run["counts"])
+        start += run["counts"]
+        old, new = ours["old_entry"].to_numpy(), ours["new_entry"].to_numpy()
         for rows in row_groups(source.parts(sequence)):
-            entries = ours["new_entry"].take(pc.index_in(rows["entry"], ours["old_entry"]))
-            rows = rows.set_column(rows.schema.get_field_index("entry"), "entry", entries)
-            if (rows := rows.filter(entries.is_valid())).num_rows:
+            entries = rows["entry"].to_numpy()
+            places = old.searchsorted(entries).clip(max=len(old) - 1)
+            rows = rows.set_column(rows.schema.get_field_index("entry"), "entry", pa.array(new[places]))
+            if (rows := rows.filter(old[places] == entries)).num_rows:
                 yield _with_blobs(rows, source.folder(sequence), target) if sequence is Sequence.CONTENT else rows
 
 

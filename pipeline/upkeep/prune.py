@@ -1,8 +1,8 @@
 """prune: deletes segments in which nothing current lives."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import accumulate
 from pathlib import Path
 
 from cobnut.pipeline.files import remove
@@ -28,21 +28,23 @@ def prune(store: Store, *, now: datetime, grace: bool = True) -> PruneReport:
         if not spent_since:
             return PruneReport([], 0, 0)
         sizes = {segment.name: _size(segment) for segment in segments_on_disk(store)}
-        room = sum(size for name, size in sizes.items() if name not in spent_since)
         expired = now - timedelta(hours=store.settings.crawldb.grace_hours)
-        newest = max(spent_since.values())
-        doomed = [
-            name
-            for (name, since), taken in zip(
-                spent_since.items(), accumulate(map(sizes.__getitem__, spent_since)), strict=True
-            )
-            if not grace or since <= expired or (taken > room and since < newest)
-        ]
+        doomed = list(_out_of_grace(spent_since, sizes, expired) if grace else spent_since)
         for name in doomed:
             remove(store.segment(name).path)
         with store.writing() as database:
             reconcile(store, database)
     return PruneReport(sorted(doomed), sum(sizes[name] for name in doomed), len(spent_since) - len(doomed))
+
+
+def _out_of_grace(spent_since: dict[str, datetime], sizes: dict[str, int], expired: datetime) -> Iterator[str]:
+    """`spent_since` starts with the most recently spent, which are kept whatever their size."""
+    room = sum(size for name, size in sizes.items() if name not in spent_since)
+    newest = max(spent_since.values())
+    for name, since in spent_since.items():
+        room -= sizes[name]
+        if since <= expired or (room < 0 and since < newest):
+            yield name
 
 
 def _size(segment: Segment) -> int:

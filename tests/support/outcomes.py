@@ -1,11 +1,10 @@
 """A small site with a little of everything, and all that a user can see of a crawl of it."""
 
-import io
 import re
-import zipfile
 
 from cobnut.pipeline import Crawl
 from cobnut.pipeline.check.find import find_faults
+from support.archives import zip_of
 from support.crawls import fill
 
 _TABLES = (
@@ -25,10 +24,8 @@ def publish(site, version):
     site.page("/steady", f"common {site.host}")
     site.redirect("/moved", paths[1])
     site.routes["/copy"] = site.routes[paths[2]]
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        for name, text in (("steady.txt", site.host), ("changing.txt", f"{site.host} {version}")):
-            archive.writestr(zipfile.ZipInfo(name), f"common member {text}")
-    site.serve("/a.zip", data.getvalue(), content_type="application/zip")
+    members = {"steady.txt": f"common member {site.host}", "changing.txt": f"common member {site.host} {version}"}
+    site.serve("/a.zip", zip_of(members), content_type="application/zip")
     if version == "new":
         site.serve(paths[3], status=410)
 

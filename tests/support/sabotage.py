@@ -36,6 +36,7 @@ def aims_at(operations, count, targets, chance, blows):
         places = [place for place in operations if stage_of(place) == stage]
         [place] = chance.choices(places, [operations[place] for place in places])
         seconds = chance.choice([0, chance.uniform(0, 0.01), chance.uniform(0, 0.05)])
+        seconds *= 4 if stage == "fetch" else 1  # Its requests pass without an operation.
         aims[f"{place}#{chance.randint(1, operations[place])}"] = {"seconds": seconds, "target": chance.choice(targets)}
     return aims
 

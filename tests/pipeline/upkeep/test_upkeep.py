@@ -1,6 +1,4 @@
-import io
 import shutil
-import zipfile
 from datetime import UTC, datetime, timedelta
 
 import pyarrow.parquet as pq
@@ -10,17 +8,11 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.storage.catalogue import segments_on_disk
 from cobnut.pipeline.upkeep.merge import merge_sparse_segments
 from cobnut.pipeline.upkeep.prune import prune
+from support.archives import zip_of
 from support.command import cobnut, cobnut_json
 from support.crawls import fill, found, trouble, word
 
 DOCUMENTS = "SELECT url, title, text, md5 FROM documents ORDER BY url"
-
-
-def zipped(**members):
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
-        for name, text in members.items():
-            archive.writestr(f"{name}.txt", text)
-    return data.getvalue()
 
 
 def test_disk_use_stays_bounded_over_refreshes(site, crawl):
@@ -50,10 +42,10 @@ def test_mergesegs_keeps_every_document_and_its_bytes(site, crawl):
     changed, _ = fill(site, 2)
     large = "plenty of words " * 700_000
     site.serve("/large.txt", large, content_type="text/plain")
-    site.serve("/a.zip", zipped(old="steady member", new="one"), content_type="application/zip")
+    site.serve("/a.zip", zip_of({"old.txt": "steady member", "new.txt": "one"}), content_type="application/zip")
     crawl.run([site.url(), site.url("/large.txt"), site.url("/a.zip")])
     site.page(changed, "edited")
-    site.serve("/a.zip", zipped(old="steady member", new="two"), content_type="application/zip")
+    site.serve("/a.zip", zip_of({"old.txt": "steady member", "new.txt": "two"}), content_type="application/zip")
     crawl.run(refresh=True)
     before, folder = crawl.sql(DOCUMENTS), crawl.store.root
 
@@ -127,3 +119,11 @@ def test_forget_takes_a_host_or_a_folder_and_leaves_the_rest(sites, crawl, tmp_p
     assert (found(crawl, "doomed"), len(found(crawl, "spared")), status.hosts, first.requests) == (set(), 2, 1, [])
     with pytest.raises(CobnutError, match="holds nothing"):
         crawl.forget(first.host)
+
+
+def test_forgetting_a_member_points_to_its_archive_however_it_is_typed(crawl, tmp_path):
+    (archive := tmp_path / "my files.zip").write_bytes(zip_of({"a.txt": "member"}))
+    crawl.run(archive)
+
+    with pytest.raises(CobnutError, match="so forget the archive"):
+        crawl.forget(f"{archive}::a.txt")
