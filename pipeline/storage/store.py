@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -170,7 +170,9 @@ class Store:
         with self.exclusive():
             if self.crawldb_file.exists():
                 return
-            flush(self.root)
+            for folder in (self.root, self.root.parent):
+                with suppress(PermissionError):  # A folder may be open to passing through only.
+                    flush(folder)
             remove(Path(f"{aside(self.crawldb_file)}.wal"))
             with written_aside(self.crawldb_file) as draft, self._engine.attached(draft) as database:
                 database.run(_SQL / "schema.sql", version=FORMAT_VERSION)
