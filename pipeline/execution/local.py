@@ -38,7 +38,7 @@ class LocalExecutor:
         try:
             while waiting or running:
                 while waiting and len(running) < self.workers:
-                    worker = self._idle.pop() if self._idle else WorkerProcess()
+                    worker = self._free_worker()
                     running[worker] = waiting.popleft()
                     worker.start(function, running[worker][0])
                 while not (ready := wait([worker.connection for worker in running], _QUIET_SECONDS)):
@@ -64,6 +64,14 @@ class LocalExecutor:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().kill()
+
+    def _free_worker(self) -> WorkerProcess:
+        """One that was killed while idle must not count against a part."""
+        while self._idle:
+            if not (worker := self._idle.pop()).has_ended:
+                return worker
+            worker.kill()
+        return WorkerProcess()
 
 
 def _next_attempt(attempt: int, death: WorkerDiedError) -> int:

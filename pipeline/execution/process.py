@@ -44,6 +44,10 @@ class WorkerProcess:
     def pid(self) -> int:
         return self._process.pid
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
     def start(self, function: Callable[[Any, Any], object], argument: object) -> None:
         """Begin `function(argument, watch)`."""
         with suppress(ConnectionError):  # `receive` reports the death.

@@ -31,6 +31,17 @@ def test_a_dead_workers_part_is_run_again_but_not_for_ever(executor, tmp_path):
         list(executor.map(parts.die_unless_marked, [tmp_path / "nowhere/mark"]))
 
 
+def test_workers_that_die_while_idle_count_against_no_part():
+    with closing(LocalExecutor(3)) as executor:
+        others = set(psutil.Process().children())
+        executor.warm_up("time")
+        for worker in set(psutil.Process().children()) - others:
+            worker.kill()
+            os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+
+        assert list(executor.map(parts.square, [3])) == [9]
+
+
 def test_an_abandoned_part_may_save_its_work(executor, tmp_path):
     results = executor.map(parts.work_until_stopped, [tmp_path / "note", None])
     next(results)
