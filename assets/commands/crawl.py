@@ -63,13 +63,12 @@ def crawl(directory: Path, overrides: dict[str, str], as_json: bool, then_serve:
         work = f"Tried {counted(outcome.requests, 'URL')} in {counted(outcome.rounds, 'round')}"
         click.echo(f"{work}, in {outcome.seconds:,.1f} s." if outcome.rounds else "Nothing was fetched.")
         click.echo("\n".join(status_lines(status, max_trouble=12)))
-        place = "" if directory == DEFAULT_DIR else f" --dir {shlex.quote(str(directory))}"
-        click.echo(
-            f'\nNext: cobnut search{place} "some words"' if status.documents else f"\nNext: cobnut status{place}"
-        )
     if not status.has_reached_seed:
         causes = "".join(f" {group.example}: {group.reason}" for group in status.trouble[:1])
         raise CobnutError(f"No seed could be reached.{causes}")
+    if status.documents and not (as_json or then_serve):
+        place = "" if directory == DEFAULT_DIR else f" --dir {shlex.quote(str(directory))}"
+        click.echo(f'\nNext: cobnut search{place} "some words"')
     if then_serve:
         from cobnut.pipeline.cli.serve import serve
 

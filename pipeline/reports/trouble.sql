@@ -14,7 +14,12 @@ of_pages AS (
     UNION ALL
     SELECT host, reason, url FROM documents WHERE NOT contains(reason, $meta_refresh) AND url <> page_url
     UNION ALL
-    SELECT host, barred, url FROM pages WHERE barred IS NOT NULL
+    SELECT
+        host,
+        barred || if(url IN (SELECT page_url FROM searchable), '; still searchable (cobnut forget erases it)', ''),
+        url
+    FROM pages
+    WHERE barred IS NOT NULL
 ),
 of_sites AS (
     SELECT host, reason, url FROM faulty WHERE is_seed

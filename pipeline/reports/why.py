@@ -63,6 +63,8 @@ def story_of(store: Store, text: str, *, now: datetime) -> Story:
     if is_indexed and page.get("outcome", "fetch_success") not in ("fetch_success", "fetch_notmodified"):
         sentences.append(f"What can be searched is the copy from {local_time(version['fetched_at'])}.")
     sentences += _indexing(version, is_indexed)
+    if is_indexed and page.get("barred"):
+        sentences.append("It stays there until `cobnut forget` erases it.")
     known = page or version or refused
     status = known.get("status", "refused" if refused else "unknown")
     return Story(url, status, known.get("reason"), is_indexed, sources[:100], sentences)

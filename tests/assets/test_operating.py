@@ -2,7 +2,6 @@
 
 import os
 import re
-import runpy
 import shutil
 import signal
 import socket
@@ -135,12 +134,9 @@ def test_a_user_can_hang_an_asset_on_parse_text(operator, site, tmp_path):
     site.page("/", "three short words")
     operator.run("crawl_round", run_round={"seeds": [site.url()]})
     (tmp_path / "mine.py").write_text(example("python", "word_counts").replace("data/", f"{tmp_path}/"))
-    defs = runpy.run_path(str(tmp_path / "mine.py"))["defs"]
 
-    dg.Definitions.validate_loadable(defs)
-    defs.resolve_implicit_global_asset_job_def().execute_in_process(
-        instance=operator.instance, partition_key=operator.partitions[0], asset_selection=[dg.AssetKey("word_counts")]
-    )
+    materialize = f"dagster asset materialize -f mine.py --select word_counts --partition {operator.partitions[0]}"
+    shell(f'eval "$(cobnut ui --env)"; {materialize}', operator.crawl.store.root)
 
     assert operator.metadata("word_counts") == {"words": 3}
 

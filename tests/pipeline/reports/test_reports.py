@@ -96,6 +96,18 @@ def test_what_max_pages_keeps_back_is_not_due(site, crawl_with):
     assert "It is due: run `cobnut crawl`." in crawl_with({"crawl.max.pages": 4}).why(site.url("/c")).sentences
 
 
+def test_a_page_that_was_excluded_later_is_said_to_be_searchable_still(site, crawl_with):
+    site.page("/", "home", ["salaries"])
+    site.page("/salaries", "private")
+    crawl_with().run(site.url())
+    crawl = crawl_with({"urlfilter.exclude": "salaries"})
+
+    [group] = crawl.run().trouble
+
+    assert group.reason == "matches --exclude salaries; still searchable (cobnut forget erases it)"
+    assert "`cobnut forget`" in crawl.why(site.url("/salaries")).sentences[-1]
+
+
 def test_status_tells_of_a_segment_that_was_left_unfinished(site, crawl):
     crawl.inject(site.url())
     generate(crawl.store, parts=1, now=datetime.now(UTC))
