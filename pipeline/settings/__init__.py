@@ -18,6 +18,7 @@ from cobnut.pipeline.settings.runtime import RuntimeSettings
 from cobnut.pipeline.settings.search import SearchSettings
 from cobnut.pipeline.settings.urls import UrlSettings
 
+LOGIN = re.compile(r"[^/\s]*:[^/\s]*@")  # As in a proxy's or a database's URL.
 _PLUGIN_SECRET = re.compile(r"plugin\..*(auth|credential|key|pass|secret|token)", re.IGNORECASE)
 
 

@@ -1,5 +1,6 @@
 """Reads and writes a crawl's cobnut.toml."""
 
+import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -7,10 +8,11 @@ from pathlib import Path
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.files import written_aside
-from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings import LOGIN, Settings, declared_name, is_secret
 from cobnut.pipeline.settings.layers import Configuration, Layer, configure
 from cobnut.pipeline.settings.translation import IgnoredError, translated
 
+_PRIVATE = 0o600
 _HEADER = "# This crawl's settings, by the names that -D takes. Every command and Dagster run reads them.\n"
 
 
@@ -42,9 +44,27 @@ def save_settings(path: Path, values: Mapping[str, object]) -> None:
             table, key = _place(document, name) or (document, name)
             table[key] = value
     if (after := tomlkit.dumps(document)) != before or not path.exists():
-        with written_aside(path.resolve()) as draft:  # A link stays a link.
-            draft.touch(mode=0o600)  # It may hold credentials.
-            draft.write_text(after, encoding="utf-8")
+        _write(path.resolve(), after, is_private=_may_hold_secrets(document))  # Resolved, so that a link stays one.
+    elif _may_hold_secrets(document):  # The user may have typed one in since.
+        with suppress(OSError):
+            path.chmod(_PRIVATE)
+
+
+def _write(path: Path, text: str, *, is_private: bool) -> None:
+    """Unless it is private, other accounts may need to read it: searching a crawl takes its settings."""
+    with written_aside(path) as draft:
+        draft.touch(mode=_PRIVATE if is_private else 0o666)
+        if path.exists() and not is_private:
+            shutil.copymode(path, draft)
+        draft.write_text(text, encoding="utf-8")
+
+
+def _may_hold_secrets(document: Mapping[str, object]) -> bool:
+    """What a plugin's settings mean is not known, and any URL may have a password in it."""
+    return any(
+        is_secret(name) or declared_name(name) == "plugin.*" or LOGIN.search(str(value))
+        for name, value in _flatten(document)
+    )
 
 
 def _text(path: Path) -> str:

@@ -57,6 +57,29 @@ def test_saving_leaves_a_link_a_link_and_an_unchanged_file_alone(tmp_path):
     assert (path.is_symlink(), read_settings(shared).urls.max_depth) == (True, 2)
 
 
+@pytest.mark.parametrize("is_typed_in", [False, True])
+@pytest.mark.parametrize(
+    ("name", "value", "mode"),
+    [
+        ("http.agent.email", "ann@a.test", 0o644),
+        ("http.auth.bearer.https://a.test", "token", 0o600),
+        ("http.proxy.host", "http://ann:word@proxy.test", 0o600),
+        ("plugin.my.login", "word", 0o600),
+    ],
+)
+def test_the_file_is_private_once_it_may_hold_a_secret(tmp_path, name, value, mode, is_typed_in):
+    save_settings(path := tmp_path / "cobnut.toml", {})
+    (ordinary := tmp_path / "ordinary").touch()
+    assert path.stat().st_mode == ordinary.stat().st_mode
+    path.chmod(0o644)
+
+    if is_typed_in:
+        path.write_text(f'"{name}" = "{value}"\n')
+    save_settings(path, {} if is_typed_in else {name: value})
+
+    assert stat.S_IMODE(path.stat().st_mode) == mode
+
+
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
