@@ -12,9 +12,9 @@ import click
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.file import read_configuration, read_settings
-from cobnut.pipeline.storage.layout import CRAWL_FILES, SETTINGS_FILE
+from cobnut.pipeline.storage.layout import CRAWL_FILES, CRAWLDB_FOLDER, SEGMENTS_FOLDER, SETTINGS_FILE
 from cobnut.pipeline.storage.segment import NAME, Segment, Sequence, segments_in
-from cobnut.pipeline.storage.store import CRAWLDB_FOLDER, Store
+from cobnut.pipeline.storage.store import Store
 
 _CRAWL_ID = re.compile(r"\w[\w.-]*")
 
@@ -102,7 +102,7 @@ class Place:
 
     @property
     def _segments_folder(self) -> Path:
-        return self.directory.expanduser() / "segments"
+        return self.directory.expanduser() / SEGMENTS_FOLDER
 
 
 def _named_segment(text: str, own_folder: Path) -> Segment:

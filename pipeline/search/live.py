@@ -12,22 +12,22 @@ from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.manifest import MANIFEST, PIECES, DamagedIndexError
 from cobnut.pipeline.search.snapshot import Snapshot
 from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.storage.layout import CRAWLDB_FOLDER, INDEX_FOLDER
 
 log = logging.getLogger(__name__)
 
 
 class LiveIndex:
     def __init__(self, path: Path, settings: Settings) -> None:
-        self._folder = path if (path / MANIFEST).exists() or (path / PIECES).exists() else path / "index"
+        self._folder = path if (path / MANIFEST).exists() or (path / PIECES).exists() else path / INDEX_FOLDER
         self._settings = settings
         self._opening = threading.Lock()
         self._seen = self._stamp()
         if self._seen is None:
             if (self._folder / PIECES).exists():
                 raise DamagedIndexError(self._folder, f"{MANIFEST} is missing")
-            advice = (
-                "`cobnut reindex` builds one" if (path / "crawldb").exists() else "Give --dir, or `cobnut crawl URL`"
-            )
+            is_crawl = (path / CRAWLDB_FOLDER).exists()
+            advice = "`cobnut reindex` builds one" if is_crawl else "Give --dir, or `cobnut crawl URL`"
             raise CobnutError(f"There is no index in {path}. {advice}.")
         self._snapshot = self._open()
 

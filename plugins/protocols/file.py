@@ -8,12 +8,10 @@ from pathlib import Path
 
 from cobnut.pipeline.fetch.interfaces import FetchError, Origin, Request, Response
 from cobnut.pipeline.fetch.records import FetchStatus
-from cobnut.pipeline.storage.layout import CRAWL_FILES
+from cobnut.pipeline.storage.layout import CRAWL_FILES, CRAWLDB_FILE, CRAWLDB_FOLDER
 from cobnut.pipeline.urls.typed import local_path
 from cobnut.plugins.protocols.folders import listing
 from cobnut.plugins.protocols.network import CHUNK, described
-
-_CRAWL_MARK = Path("crawldb", "crawl.duckdb")
 
 
 class FileProtocol:
@@ -79,7 +77,7 @@ def _names(folder: Path) -> Iterator[bytes]:
 
 
 def _is_crawl(folder: Path) -> bool:
-    return os.access(folder / _CRAWL_MARK, os.F_OK)
+    return os.access(folder / CRAWLDB_FOLDER / CRAWLDB_FILE, os.F_OK)
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import click
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.cli.options import echo_json, json_option
 from cobnut.pipeline.fetch.chunks import read_outputs
@@ -22,6 +21,7 @@ from cobnut.pipeline.nutch.place import Place
 from cobnut.pipeline.nutch.readers.listings import spellings
 from cobnut.pipeline.nutch.readers.output import new_file
 from cobnut.pipeline.nutch.readers.segment_dump import DUMP_START, Part, SegmentReader
+from cobnut.pipeline.storage.parts import count_rows
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.terminal import printable
 
@@ -89,7 +89,7 @@ def _print(pieces: Iterator[str]) -> bool:
 def _summary(segment: Segment) -> _Summary:
     def count(sequence: Sequence) -> int | None:
         parts = segment.parts(sequence)
-        return sum(pq.read_metadata(part).num_rows for part in parts) if parts else None
+        return count_rows(parts) if parts else None
 
     times = pc.min_max(read_outputs(segment.parts(Sequence.FETCHER_OUTPUT), ["fetched_at"])["fetched_at"]).as_py()
     counts = map(count, (Sequence.FETCHER_OUTPUT, Sequence.PARSE_DATA))
