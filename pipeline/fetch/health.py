@@ -47,7 +47,7 @@ class Health:
         if response.trouble is Trouble.UNREACHABLE:  # A guard refused it, and would again.
             return False
         self.has_served, self._lost = True, []
-        site.memory.failures, site.memory.served_at = [], answer.started_at
+        site.memory.failures, site.memory.unreached, site.memory.served_at = [], 0, answer.started_at
         return True
 
     def note_failure(self, url: str, answer: Answer[Any]) -> bool:
@@ -56,20 +56,28 @@ class Health:
             return True  # It was under way when another connection failed, and tells nothing new.
         self._failed_at = answer.started_at + answer.seconds
         self._lost.append(answer)
+        memory = site.memory
         # A broken page is asked for again only by a later crawl, which starts with a clean slate.
-        is_later_crawl = response.trouble is Trouble.PAGE and url in site.memory.failures
-        failures = [url] if is_later_crawl else [*site.memory.failures, url]
-        is_down = len(failures) >= _MAX_FAILURES or self._has_lost_too_much()
-        site.memory.failures = [] if is_down else failures
+        if response.trouble is Trouble.PAGE and url in memory.failures:
+            memory.failures, memory.unreached = [], 0
+        memory.failures = [*memory.failures, url]
+        memory.unreached += response.trouble is Trouble.UNREACHABLE
+        is_down = self._is_down()
         if not is_down or response.trouble is Trouble.THROTTLED:  # A server that was mended can be crawled at once.
             first = max(_FIRST_BACK_OFF[response.trouble], 2 * site.delay)
-            site.gate.pause(min(first * 2 ** (len(failures) - 1), MAX_BACK_OFF), response.reason)
+            site.gate.pause(min(first * 2 ** (len(memory.failures) - 1), MAX_BACK_OFF), response.reason)
+        if is_down:
+            memory.failures, memory.unreached = [], 0
         return not is_down
 
-    def _has_lost_too_much(self) -> bool:
-        unreached = [each.seconds for each in self._lost if each.response.trouble is Trouble.UNREACHABLE]
-        is_unreachable = len(unreached) >= _MAX_UNREACHED or sum(unreached) >= _MAX_UNREACHED_SECONDS
-        return is_unreachable or sum(each.seconds for each in self._lost) >= _MAX_SECONDS
+    def _is_down(self) -> bool:
+        unreached = (each for each in self._lost if each.response.trouble is Trouble.UNREACHABLE)
+        return (
+            len(self._site.memory.failures) >= _MAX_FAILURES
+            or self._site.memory.unreached >= _MAX_UNREACHED
+            or sum(each.seconds for each in self._lost) >= _MAX_SECONDS
+            or sum(each.seconds for each in unreached) >= _MAX_UNREACHED_SECONDS
+        )
 
     def take_next(self, pending: deque[Entry]) -> Entry:
         """The best entry; or after failures the one least like them, since broken pages come in families."""

@@ -29,6 +29,7 @@ class SiteMemory:
     robots_hops: list[str] = field(default_factory=list)  # Where an unfinished request for it was redirected.
     sitemaps_told_in: str | None = None  # The segment that got its Sitemap lines.
     failures: list[str] = field(default_factory=list)  # The URLs that failed since the last good answer.
+    unreached: int = 0  # How many of those failures made no connection.
     served_at: float = 0.0  # When it last gave a good answer.
     session: dict[str, Any] = field(default_factory=dict)
 

@@ -38,7 +38,7 @@ def current_robots(site: Site, connection: Connection, health: Health) -> Robots
         else:  # Without a body there is no robots.txt to be had, and all is allowed (2.3.1.2, 2.3.1.3).
             memory.robots = robots = read_robots(answer.body or b"", site.web.settings.fetch.agent)
             memory.robots_hops, memory.sitemaps_told_in = [], None
-            memory.failures = [each for each in memory.failures if each != url]
+            memory.failures, memory.unreached = [each for each in memory.failures if each != url], 0
             site.save()
             return robots
     return memory.robots

@@ -1,5 +1,9 @@
 """The names in a crawl's folder, for those who need them without opening it."""
 
+from pathlib import Path
+
+DEFAULT_DIR = Path("data/crawl")
+
 SETTINGS_FILE = "cobnut.toml"
 CRAWLDB_FOLDER = "crawldb"
 CRAWLDB_FILE = "crawl.duckdb"

@@ -1,5 +1,6 @@
 """forget: takes a URL, a folder on disk or a host out of the crawldb, the index and every segment."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +50,7 @@ def forget(store: Store, target: str, executor: Executor) -> ForgetReport:
 
 def _pattern(target: str, store: Store) -> str:
     """A regular expression for the whole of each URL to forget."""
-    if is_url(target) or target.startswith((".", "/", "~")):
+    if is_url(target) or _is_path(target, store):
         url = typed_url(target, store.settings)
         # A folder that has been deleted cannot be told from a file.
         return re.escape(url.removesuffix("/")) + "(/.*)?" if url.startswith("file:") else re.escape(url)
@@ -57,6 +58,15 @@ def _pattern(target: str, store: Store) -> str:
     if path:
         raise CobnutError(f"{target} is neither a host nor a URL. Start a URL with https:// and a path with ./")
     return rf"[a-z]+://{re.escape(host)}(:\d+)?/.*"
+
+
+def _is_path(target: str, store: Store) -> bool:
+    """A name such as example.com may be both a host and a folder here. The crawl's hosts come first."""
+    if target.startswith((".", "/", "~")):
+        return True
+    with store.reading() as database:
+        is_host = database.value("SELECT 1 FROM pages WHERE host = lower($target) LIMIT 1", target=target)
+    return not is_host and os.path.exists(target)  # noqa: PTH110 (Path.exists raises for a name that is too long.)
 
 
 def _entries(store: Store, segment: Segment, pattern: str) -> pa.Array:

@@ -1,5 +1,8 @@
+import math
+
 import pytest
 
+from cobnut.pipeline.fetch.gate import Gate
 from support.fetching import in_turn, pages
 
 pytestmark = pytest.mark.usefixtures("short_back_off")
@@ -32,6 +35,17 @@ def test_a_host_that_dies_between_rounds_is_given_up(site, fetcher):
 
     assert (report.retry, report.not_reached) == (1, 19)
     assert fetcher.host(site.host)["given_up_for"] > 0
+
+
+def test_three_tries_give_up_a_dead_host_even_if_each_takes_a_round(site, fetcher, monkeypatch):
+    monkeypatch.setattr(Gate, "pause", lambda *_: postponed.append(True))
+    monkeypatch.setattr(Gate, "opens_at", lambda *_: math.inf if postponed and postponed.pop() else 0)
+    postponed = []
+    site.stop()
+
+    given_up = [fetcher(site.url()) and fetcher.host(site.host)["given_up_for"] for _ in range(3)]
+
+    assert list(map(bool, given_up)) == [False, False, True]
 
 
 def test_a_name_that_does_not_resolve_is_given_up(fetcher, names):

@@ -103,7 +103,7 @@ def test_forget_erases_every_copy_of_a_page(site, crawl):
     assert not any("confidential" in str(pq.read_table(p).to_pylist()) for p in crawl.store.root.rglob("*.parquet"))
 
 
-def test_forget_takes_a_host_or_a_folder_and_leaves_the_rest(sites, crawl, tmp_path):
+def test_forget_takes_a_host_or_a_folder_and_leaves_the_rest(sites, crawl, tmp_path, monkeypatch):
     first, second = sites(host="127.0.0.1"), sites(host="127.0.0.10")
     fill(first, 2, "doomed")
     fill(second, 2, "spared")
@@ -111,8 +111,10 @@ def test_forget_takes_a_host_or_a_folder_and_leaves_the_rest(sites, crawl, tmp_p
     (tmp_path / "docs/a.txt").write_text("doomed")
     crawl.run([first.url(), second.url(), tmp_path / "docs"])
 
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / first.host).mkdir()
     crawl.forget(first.host)
-    crawl.forget(str(tmp_path / "docs"))
+    crawl.forget("docs")
     first.requests.clear()
     status = crawl.run(refresh=True)
 
