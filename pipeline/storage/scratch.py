@@ -4,21 +4,24 @@ import os
 import re
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import gettempdir
 
-_NAME = re.compile(r"\.cobnut-scratch-(\d{1,9})-[0-9a-f]{16}")
+# A process id means nothing on another machine, or in another container.
+_PREFIX = f".cobnut-scratch-{zlib.crc32(os.fsencode(os.uname().nodename)):08x}-"
+_REST = re.compile(r"(\d{1,9})-[0-9a-f]{16}")
 
 
 def scratch_path(parent: Path | None = None) -> Path:
     """A free, hidden name in `parent`, or among the system's temporary files. Those of dead processes go first."""
     parent = parent or Path(gettempdir())
-    for path in parent.glob(".cobnut-scratch-*"):
-        if (name := _NAME.fullmatch(path.name)) and _has_ended(int(name[1])):
+    for path in parent.glob(f"{_PREFIX}*"):
+        if (name := _REST.fullmatch(path.name.removeprefix(_PREFIX))) and _has_ended(int(name[1])):
             shutil.rmtree(path, ignore_errors=True)
-    return parent / f".cobnut-scratch-{os.getpid()}-{secrets.token_hex(8)}"
+    return parent / f"{_PREFIX}{os.getpid()}-{secrets.token_hex(8)}"
 
 
 @contextmanager
