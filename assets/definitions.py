@@ -7,7 +7,7 @@ import dagster as dg
 
 from cobnut.assets import jobs, sensors
 from cobnut.assets.resources import CrawlResource
-from cobnut.pipeline.cli.options import DEFAULT_DIR
+from cobnut.pipeline.storage.layout import DEFAULT_DIR
 
 # Dagster sets this parameter itself when it binds resources to a sensor's job, and then warns about it.
 warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)

@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from cobnut.pipeline.cli.options import DEFAULT_DIR, crawl_options, echo_json, json_option
+from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.cli.status import status_lines
 from cobnut.pipeline.cli.wording import counted
 from cobnut.pipeline.errors import CobnutError
+from cobnut.pipeline.storage.layout import DEFAULT_DIR
 
 # Flags that are short for a setting. They are saved with the crawl, as -D is here.
 _SAVED_FLAGS = {

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import click
 
-from cobnut.pipeline.cli.options import DEFAULT_DIR, crawl_options, echo_json, json_option
+from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.cli.search import echo_results
 from cobnut.pipeline.cli.status import status_lines
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.files import remove
 from cobnut.pipeline.search.results import to_json
 from cobnut.pipeline.search.searcher import Searcher
-from cobnut.pipeline.storage.layout import CRAWL_FILES
+from cobnut.pipeline.storage.layout import CRAWL_FILES, DEFAULT_DIR
 
 DEMO_DIR = DEFAULT_DIR.with_name("crawl-demo")
 _MARK = "demo.txt"

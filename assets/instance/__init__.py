@@ -13,9 +13,9 @@ from sqlalchemy.exc import DBAPIError
 
 from cobnut.assets.instance.errors import remedy_for, storage_errors
 from cobnut.assets.runs import BACKFILL_TAG
-from cobnut.pipeline.cli.options import DEFAULT_DIR
 from cobnut.pipeline.errors import FREE_DISK, CobnutError
 from cobnut.pipeline.files import written_aside
+from cobnut.pipeline.storage.layout import DAGSTER_FOLDER, DEFAULT_DIR
 from cobnut.pipeline.storage.store import Store
 
 _CONFIG = Path(__file__).with_name("dagster.yaml")
@@ -63,7 +63,7 @@ def dagster_home(store: Store) -> Path:
         if not Path(named).expanduser().is_dir():
             raise CobnutError(f"DAGSTER_HOME names {named}, which is not a folder.")
         return Path(named).expanduser().resolve()
-    home = store.root / "dagster"
+    home = store.root / DAGSTER_FOLDER
     if not home.exists():
         with store.exclusive():
             if not home.exists():

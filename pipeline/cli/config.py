@@ -1,7 +1,6 @@
 """`cobnut config`."""
 
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import click
 
 from cobnut.pipeline.cli.options import crawl_options, echo_json, json_option
 from cobnut.pipeline.cli.wording import counted
-from cobnut.pipeline.settings import OPTIONS, Settings, is_secret
+from cobnut.pipeline.settings import LOGIN, OPTIONS, Settings, is_secret
 from cobnut.pipeline.settings.file import read_configuration
 from cobnut.pipeline.settings.ignored import ignored_lines
 from cobnut.pipeline.settings.option import RuleText
@@ -17,7 +16,6 @@ from cobnut.pipeline.storage.layout import SETTINGS_FILE
 from cobnut.pipeline.terminal import printable
 
 MASK = "********"
-_LOGIN = re.compile(r"[^/\s]*:[^/\s]*@")  # As in a proxy's or a database's URL.
 _DEFAULT = "default"
 
 
@@ -53,7 +51,7 @@ def _values(settings: Settings) -> Iterator[tuple[str, object]]:
 def _masked(name: str, value: object) -> object:
     if not (value and isinstance(value, str)):
         return value
-    return MASK if is_secret(name) else _LOGIN.sub(f"{MASK}@", value)
+    return MASK if is_secret(name) else LOGIN.sub(f"{MASK}@", value)
 
 
 def _shown(value: object) -> str:

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 import click
 
+from cobnut.pipeline.storage.layout import DEFAULT_DIR
+
 Command = TypeVar("Command", bound=Callable[..., object])
 
-DEFAULT_DIR = Path("data/crawl")
 _CONF_DIR = "nutch.conf.dir"
 
 

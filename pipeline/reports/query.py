@@ -1,7 +1,6 @@
 """A user's own SQL."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -27,7 +26,7 @@ class Answer:
         return [dict(zip(names, row, strict=True)) for row in self.rows]
 
 
-def query(store: Store, text: str, parameters: Sequence[object] | Mapping[str, object] | None = None) -> Answer:
+def query(store: Store, text: str) -> Answer:
     """The whole answer, so that a slow reader of it does not keep the crawldb locked."""
     with reading_apart(store) as database:
         statements = database.connection.extract_statements(text)
@@ -38,5 +37,5 @@ def query(store: Store, text: str, parameters: Sequence[object] | Mapping[str, o
 
             view_documents(store, database)
         lock_down(database, store.segments_folder)
-        result = database.connection.execute(statements[0], parameters)
+        result = database.connection.execute(statements[0])
         return Answer([column[0] for column in result.description], result.fetchall())

@@ -14,6 +14,7 @@ from starlette.routing import Route
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.search.searcher import Searcher
+from cobnut.pipeline.storage.layout import CRAWLDB_FOLDER, SEGMENTS_FOLDER
 from cobnut.pipeline.web.display import file_name
 from cobnut.pipeline.web.lookups import stored_page
 from cobnut.pipeline.web.parameters import Document
@@ -30,7 +31,7 @@ class Downloads:
 
     @property
     def are_at_hand(self) -> bool:
-        return all((self._crawl / name).is_dir() for name in ("crawldb", "segments"))
+        return all((self._crawl / name).is_dir() for name in (CRAWLDB_FOLDER, SEGMENTS_FOLDER))
 
     async def _download(self, request: Request) -> Response:
         async with self._opening:

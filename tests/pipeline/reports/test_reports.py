@@ -5,7 +5,6 @@ import pytest
 from cobnut.pipeline.cli.status import status_lines
 from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.reports.query import query as query_crawl
 from support.command import cobnut, cobnut_json
 
 
@@ -128,7 +127,6 @@ def test_sql_answers_from_every_view_and_keeps_crawled_text_inert(site, crawled)
 
     assert (row["url"], row["url_1"], row["status"]) == (site.url("/docs/ok"), site.url("/docs/ok"), "db_fetched")
     assert "\x1b" not in cobnut("sql", "SELECT chr(27) || '[2J'", "--dir", folder).stdout
-    assert query_crawl(crawled.store, "SELECT $word", {"word": "it's"}).rows == [("it's",)]
     assert len(crawled.sql("FROM links, segments")) == 8 * 2
 
 
