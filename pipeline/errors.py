@@ -12,7 +12,7 @@ CHECK_PERMISSIONS = "Check the permissions, or work on a copy."
 _REMEDIES = {
     f"{os.strerror(errno.ENOSPC)}|{os.strerror(errno.EDQUOT)}": FREE_DISK,
     f"{os.strerror(errno.EACCES)}|{os.strerror(errno.EROFS)}": CHECK_PERMISSIONS,
-    "(?i)magic bytes|to be a parquet file|thrift|TProtocol|zstd|corrupt": "`cobnut check` names any damaged file.",
+    "(?i)magic bytes|a parquet file|thrift|TProtocol|zstd|corrupt|CRC": "`cobnut check` names any damaged file.",
 }
 _DUCKDB_ERRORS = ("IOException", "InvalidInputException", "TransactionException", "FatalException", "Error")
 
