@@ -8,6 +8,7 @@ import pyarrow as pa
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings.crawldb import DAY
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.urls.policy import MALFORMED, NOFOLLOW, NOT_INCLUDED, TOO_LONG, url_policy
@@ -15,6 +16,9 @@ from cobnut.pipeline.urls.policy import MALFORMED, NOFOLLOW, NOT_INCLUDED, TOO_L
 FILE_LINK = "only a folder's listing can lead to a file: URL"
 TOO_DEEP = "too many links from a seed (--depth)"
 OUT_OF_SCOPE = "out of scope (--scope)"
+
+LONG_STEP = 10
+"""What a clear sign of a trap adds to a way's `repeats`, where a faint one adds 1. See trap_signs.sql."""
 
 # Refusals that lie in the link and not in the rules, so that only a better link can lift them.
 _FINAL = [MALFORMED, TOO_LONG, NOFOLLOW, FILE_LINK]
@@ -31,9 +35,10 @@ def admit(database: Database, settings: Settings, now: datetime) -> int:
         SQL / "admit.sql",
         now=now,
         interval=settings.crawldb.interval,
+        day=DAY,
         scope=urls.scope,
         max_depth=urls.max_depth,
-        trap_chain=urls.trap_chain,
+        max_repeats=urls.trap_chain * LONG_STEP,
         trap_copies=urls.trap_copies,
         final=_FINAL,
         out_of_scope=OUT_OF_SCOPE,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.scratch import scratch_folder
 from cobnut.pipeline.storage.store import Store
 
 _TABLES = ("pages", "scopes", "refused", "hosts", "versions", "segments", "links")
@@ -26,7 +26,7 @@ def combine_links(source: Store, target: Store) -> None:
 @contextmanager
 def _both(source: Store, target: Store, tables: tuple[str, ...]) -> Iterator[Database]:
     """The target, with a view `their_…` of each table. They go by way of files, to hold one crawldb at a time."""
-    with target.exclusive(), TemporaryDirectory(dir=target.crawldb_file.parent) as folder:
+    with target.exclusive(), scratch_folder(target.crawldb_file.parent) as folder:
         with source.reading() as database:
             for table in tables:
                 Path(folder, table).mkdir()

@@ -1,11 +1,10 @@
 """linkrank: PageRank over all of the crawl's links, in place of the scores that the crawl gathered on its way."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.storage.database import Database
+from cobnut.pipeline.storage.scratch import scratch_folder
 from cobnut.pipeline.storage.store import Store
 
 DAMPING = 0.85
@@ -22,8 +21,8 @@ class RankReport:
 
 def linkrank(store: Store) -> RankReport:
     """Scores average 1. The graph is ranked outside the crawldb, so that readers are not kept waiting."""
-    with store.exclusive(), TemporaryDirectory(prefix="cobnut-linkrank-") as folder:
-        files = {name: str(Path(folder, f"{name}.parquet")) for name in ("nodes", "edges", "ranks")}
+    with store.exclusive(), scratch_folder() as folder:
+        files = {name: str(folder / f"{name}.parquet") for name in ("nodes", "edges", "ranks")}
         with store.reading() as database:
             database.run(SQL / "linkrank_graph.sql", **files)
         with store.scratch() as database:

@@ -7,12 +7,15 @@ from cobnut.pipeline.crawldb.generate import view_due
 from cobnut.pipeline.fetch.memory import forget_robots
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.settings.crawldb import CrawlDbSettings
 from cobnut.pipeline.storage.store import Store
 
 
 def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_days: float = 0) -> None:
     """Make folders and passing failures due, and with `refresh` everything. `add_days` acts as if they had passed."""
     with store.exclusive(), store.writing() as database:
+        interval = store.settings.crawldb.interval
+        database.run(SQL / "follow_interval.sql", interval=interval, built_in=CrawlDbSettings().interval)
         database.run(
             SQL / "bring_forward.sql",
             now=now,

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -19,6 +18,7 @@ from cobnut.pipeline.decoding import decode_text
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.execution.local import LocalExecutor
 from cobnut.pipeline.settings import Settings
+from cobnut.pipeline.storage.scratch import scratch_folder
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +65,7 @@ def staged_seeds(
     settings: Settings, typed: Iterable[str | Path], listed: Path | None = None, *, may_be_empty: bool = False
 ) -> Iterator[StagedSeeds]:
     """`listed` is a seed file or a folder of them. Its other lines, such as a title, are reported and skipped."""
-    with TemporaryDirectory(prefix="cobnut-seeds-") as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         count = _write(folder / "typed.parquet", list(map(SeedReader(settings).typed, typed)))
         tally = _stage_files(settings, listed.expanduser(), folder) if listed else _Tally()
         if listed and not tally.found:

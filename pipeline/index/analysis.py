@@ -25,27 +25,23 @@ def analyze(
 ) -> tuple[dict[str, Tokens], pa.Table]:
     """The tokens of each field, given its value in each document, and their vocabulary in order of term."""
     texts = [_joined(value) for values in fields.values() for value in values]
-    written, ids, bounds = _split(analyzer, texts)
+    words, word_ids, bounds = _split(analyzer, texts)
     pa.default_memory_pool().release_unused()  # NumPy cannot reuse what Arrow keeps.
 
-    # A form is a written word in one language.
+    # A form is a written word in one language. Its number is `language * len(words) + word`.
     tongues = pa.array(languages, pa.string()).dictionary_encode()
-    ids += np.repeat(np.tile(integers(tongues.indices), len(fields)) * len(written), np.diff(bounds))
-    forms = pa.array(ids).dictionary_encode()
-    del ids
-    vocabulary = _vocabulary(analyzer, written, tongues.dictionary.to_pylist(), integers(forms.dictionary))
+    word_ids += np.repeat(np.tile(integers(tongues.indices), len(fields)) * len(words), np.diff(bounds))
+    forms = pa.array(word_ids).dictionary_encode()
+    del word_ids
+    vocabulary = _vocabulary(analyzer, words, tongues.dictionary.to_pylist(), integers(forms.dictionary))
     vocabulary = vocabulary.append_column("count", pa.array(np.bincount(forms.indices.to_numpy())))
 
-    order = integers(pc.sort_indices(vocabulary["term"]))
-    vocabulary = vocabulary.take(order)
-    runs = pc.run_end_encode(vocabulary["term"].combine_chunks())
-    terms, term_ids = runs.values, np.empty_like(order)
-    term_ids[order] = np.searchsorted(runs.run_ends.to_numpy(), np.arange(len(order)), "right")
-    ids = term_ids[forms.indices.to_numpy()]
+    vocabulary, terms, term_of_form = _in_term_order(vocabulary)
+    term_ids = term_of_form[forms.indices.to_numpy()]
     tokens = {}
     for n, name in enumerate(fields):
         own = bounds[n * len(languages) : (n + 1) * len(languages) + 1]
-        tokens[name] = Tokens(terms, ids[own[0] : own[-1]], own - own[0])
+        tokens[name] = Tokens(terms, term_ids[own[0] : own[-1]], own - own[0])
     return tokens, vocabulary.filter(pc.not_equal(vocabulary["term"], GAP))
 
 
@@ -99,3 +95,13 @@ def _vocabulary(analyzer: Analyzer, written: pa.Array, languages: list[str], for
         terms.append(_mapped(partial(stems, language), distinct.dictionary).take(distinct.indices))
     places = np.argsort(np.argsort(form_languages, kind="stable"))
     return pa.table({"term": pa.concat_arrays(terms).take(places), "word": words, "written": written.take(form_words)})
+
+
+def _in_term_order(vocabulary: pa.Table) -> tuple[pa.Table, pa.Array, Integers]:
+    """The vocabulary sorted, its distinct terms, and for each of its former rows the number of that row's term."""
+    order = integers(pc.sort_indices(vocabulary["term"]))
+    vocabulary = vocabulary.take(order)
+    runs = pc.run_end_encode(vocabulary["term"].combine_chunks())
+    term_numbers = np.empty_like(order)
+    term_numbers[order] = np.searchsorted(runs.run_ends.to_numpy(), np.arange(len(order)), "right")
+    return vocabulary, runs.values, term_numbers

@@ -94,9 +94,9 @@ class Piece:
     def documents(self, rows: Integers) -> Iterator[Document]:
         plain = self.table.select(PLAIN_COLUMNS.names)
         for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
-            for row, values in zip(batch, plain.take(batch).to_pylist(maps_as_pydicts="strict"), strict=True):
+            for row, values in zip(batch, plain.take(batch).to_pylist(), strict=True):
                 text, main_text = self.texts(row)
-                yield Document(**values, text=text.decode(), main_text=main_text.decode())
+                yield Document.of(values | {"text": text.decode(), "main_text": main_text.decode()})
 
     def _unpacked(self, row: int, size: int | None) -> bytes:
         with pa.input_stream(self._columns["texts"][row].as_buffer(), compression="zstd") as stream:

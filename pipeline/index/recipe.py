@@ -6,7 +6,7 @@ from functools import cache
 from cobnut.pipeline import hooks
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.index.interfaces import Analyzer, IndexEngine, IndexingFilter
-from cobnut.pipeline.registry import provided
+from cobnut.pipeline.registry import first_by_key, provided
 from cobnut.pipeline.settings import Settings
 
 
@@ -29,7 +29,5 @@ def recipe_for(settings: Settings) -> Recipe:
     if engine is None:
         names = " or ".join(engine.name for engine in engines)
         raise CobnutError(f"There is no index engine {settings.search.engine!r}. Choose {names}.")
-    fields: dict[str, IndexingFilter] = {}
-    for field in provided(hooks.indexing_filters, settings):
-        fields.setdefault(field.name, field)
+    fields = first_by_key(hooks.indexing_filters, settings, lambda field: [field.name])
     return Recipe(engine, provided(hooks.analyzers, settings)[0], tuple(fields.values()))

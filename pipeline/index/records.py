@@ -1,7 +1,9 @@
 """A document as the index sees it, and how a piece stores it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -26,6 +28,11 @@ class Document:
     text: str = ""
     main_text: str = ""  # Empty if all of the text is main text.
     anchors: dict[str, int] = field(default_factory=dict)  # How many pages link here with each text.
+
+    @classmethod
+    def of(cls, row: Mapping[str, Any]) -> Self:
+        """From a row of Arrow's `to_pylist`, whose own way to turn maps into dicts takes four times as long."""
+        return cls(**{name: dict(v) if isinstance(v, list) else v for name, v in row.items() if v is not None})
 
 
 ANCHORS = pa.map_(pa.string(), pa.int64())

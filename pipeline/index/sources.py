@@ -73,14 +73,14 @@ class ParsedRows:
         descriptions = self._rows(Sequence.PARSE_DATA, _DESCRIPTION)
         texts = self._rows(Sequence.PARSE_TEXT, ["text", "main_text"])
         for (place, description), (_, text) in zip(descriptions, texts, strict=True):
-            yield _document(description | text | known[place])
+            yield Document.of(description | text | known[place])
 
     def _rows(self, sequence: Sequence, columns: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
         """The wanted rows, each with its place in `wanted`."""
         for file, group, rows, places in self._row_groups(sequence, _keys(self.wanted)):
             table = file.read_row_group(group, columns, use_threads=False)
             for batch in np.split(rows, range(_BATCH, len(rows), _BATCH)):
-                values = table.take(batch).to_pylist(maps_as_pydicts="strict")
+                values = table.take(batch).to_pylist()
                 yield from zip(places[batch].tolist(), values, strict=True)
 
     def _row_groups(self, sequence: Sequence, keys: Integers) -> Iterator[tuple[Any, int, Integers, Integers]]:
@@ -108,16 +108,12 @@ class LinkTargets:
 
     def documents(self) -> Iterator[Document]:
         for batch in self.table.drop_columns("size").to_batches(_BATCH):
-            yield from map(_document, batch.to_pylist(maps_as_pydicts="strict"))
+            yield from map(Document.of, batch.to_pylist())
 
 
 def parsed_rows(segment: Segment, wanted: pa.Table) -> ParsedRows:
     own = wanted.filter(pc.equal(wanted["segment"], segment.name))
     return ParsedRows(segment, own.take(np.argsort(_keys(own))))
-
-
-def _document(values: dict[str, Any]) -> Document:
-    return Document(**{name: value for name, value in values.items() if value is not None})
 
 
 def _keys(table: pa.Table) -> Integers:

@@ -8,6 +8,7 @@ from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.parse.journal import Row
 from cobnut.pipeline.parse.languages import language_of
 from cobnut.pipeline.parse.outlinks import Place, canonical_of, outlinks_of
+from cobnut.pipeline.parse.records import META_REFRESH, NOINDEX
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.policy import url_policy
 from cobnut.pipeline.urls.records import LinkKind
@@ -28,8 +29,8 @@ def columns_of(parsed: Parsed, source: Source, place: Place, settings: Settings)
     is_redirect = any(link.kind is LinkKind.REDIRECT and not link.refusal for link in links)
     text, main_text = clean(parsed.text[:max_text]), clean((parsed.main_text or "")[:max_text])
     remarks = {
-        "marked noindex": parsed.noindex and not is_list,
-        "leads to another page by a meta refresh": is_redirect,
+        NOINDEX: parsed.noindex and not is_list,
+        META_REFRESH: is_redirect,
         "text cut short (parser.text.max)": len(parsed.text) > max_text,
         "links cut short (db.max.outlinks.per.page)": len(links) > max_links,
     }
@@ -47,7 +48,7 @@ def columns_of(parsed: Parsed, source: Source, place: Place, settings: Settings)
         "noindex": parsed.noindex or is_redirect,
         "noarchive": parsed.noarchive,
         "needs_javascript": parsed.needs_javascript,
-        "outlinks": [(url, _encodable(anchor), kind, refusal) for url, anchor, kind, refusal in links[:max_links]],
+        "outlinks": [(url, _encodable(anchor), str(kind), refusal) for url, anchor, kind, refusal in links[:max_links]],
         "metadata": {one_line(name): one_line(str(value)) for name, value in parsed.metadata.items()},
     }
 

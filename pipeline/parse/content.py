@@ -2,15 +2,13 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from email.message import Message
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import unquote
 
 import pyarrow.parquet as pq
 
-from cobnut.pipeline.parse.detection import detect_type
+from cobnut.pipeline.parse.detection import detect_type, file_name
 from cobnut.pipeline.parse.interfaces import Source
 from cobnut.pipeline.parse.media_types import SITEMAP, split_header
 from cobnut.pipeline.storage.segment import Segment, Sequence
@@ -36,7 +34,7 @@ class Content:
 
     def source(self, stream: BinaryIO, taken: Container[str]) -> Source:
         """As a parser gets it, with the stream from `open`."""
-        name = self.name
+        name = file_name(self.url, self.metadata)
         content_type = SITEMAP if self.kind == "sitemap" else detect_type(stream, name, self.content_type, taken)
         return Source(
             self.url, name, content_type, split_header(self.content_type)[1], self.metadata, self.size, stream
@@ -45,16 +43,6 @@ class Content:
     @property
     def size(self) -> int:
         return self.body.stat().st_size if isinstance(self.body, Path) else len(self.body)
-
-    @property
-    def name(self) -> str:
-        """The name that a browser would save it under."""
-        name = unquote(self.url.partition("?")[0].rpartition("/")[2])
-        if disposition := self.metadata.get("content-disposition"):
-            headers = Message()
-            headers["content-disposition"] = disposition
-            name = (headers.get_filename() or name).replace("\\", "/").rpartition("/")[2]
-        return name
 
 
 def read_content(segment: Segment) -> Iterator[Content]:

@@ -1,8 +1,10 @@
 """Finds a file's type. Its content decides where it can; its header and then its name settle the rest."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from email.message import Message
 from typing import BinaryIO
+from urllib.parse import unquote
 
 from cobnut.pipeline.parse import media_types as types
 from cobnut.pipeline.parse.packages import ole_type, zip_type
@@ -53,6 +55,16 @@ def detect_type(stream: BinaryIO, name: str, declared_type: str | None, taken: C
         found = look_inside(stream, types.type_of_name(name) or types.split_header(declared_type)[0])
     stream.seek(0)
     return found
+
+
+def file_name(url: str, headers: Mapping[str, str]) -> str:
+    """The name that a browser would save a download under. The headers' names are in lower case."""
+    name = unquote(url.partition("?")[0].rpartition("/")[2])
+    if disposition := headers.get("content-disposition"):
+        message = Message()
+        message["content-disposition"] = disposition
+        name = (message.get_filename() or name).replace("\\", "/").rpartition("/")[2]
+    return name
 
 
 def worth_downloading(settings: Settings, name: str, declared_type: str | None, head: bytes) -> bool:

@@ -97,7 +97,9 @@ class Journal:
         self._file.close()
 
     def _write(self, record: Row | Step) -> None:
-        pickle.dump(record, self._file)
+        pickler = pickle.Pickler(self._file)
+        pickler.fast = True  # A row has no cycles, and looking for them doubles the time.
+        pickler.dump(record)
         self._file.flush()
 
 

@@ -1,10 +1,11 @@
 """A document's language as an ISO 639-1 code."""
 
+import heapq
 import re
 
 from turbohtml.detect import LanguageDetection, detect_language
 
-_SAMPLE_CHARACTERS = 1000
+_MIDDLE_CHARACTERS, _SAMPLE_LINES, _LINE_CHARACTERS, _SAMPLE_CHARACTERS = 20_000, 8, 250, 750
 _FEWEST_CHARACTERS = 20
 _CONFIDENT = LanguageDetection(threshold=0.5)
 _TAG = re.compile(r"\s*([a-z]{2,3})(?![a-z])")
@@ -19,10 +20,16 @@ _SHORT_CODES = {pair[:3]: pair[4:] for pair in _PAIRS.split()}
 
 
 def language_of(declared: str | None, text: str) -> str | None:
-    """From a tag such as `en-GB`, or else from the middle of the text, which is clear of menus and title pages."""
+    """From a tag such as `en-GB`, or else from the text."""
     if (tag := _TAG.match((declared or "").lower())) and len(code := _SHORT_CODES.get(tag[1], tag[1])) == 2:
         return code
     if len(text) < _FEWEST_CHARACTERS:
         return None
-    start = max(0, len(text) - _SAMPLE_CHARACTERS) // 2
-    return _SHORT_CODES.get(detect_language(text[start : start + _SAMPLE_CHARACTERS], _CONFIDENT).language or "")
+    return _SHORT_CODES.get(detect_language(_prose(text), _CONFIDENT).language or "")
+
+
+def _prose(text: str) -> str:
+    """The longest lines of the middle, which is clear of title pages. Menus, tables and code have short lines."""
+    start = max(0, len(text) - _MIDDLE_CHARACTERS) // 2
+    lines = heapq.nlargest(_SAMPLE_LINES, text[start : start + _MIDDLE_CHARACTERS].split("\n"), key=len)
+    return " ".join(line[:_LINE_CHARACTERS] for line in lines)[:_SAMPLE_CHARACTERS]

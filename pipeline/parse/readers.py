@@ -1,19 +1,18 @@
 """The installed parsers and sub-crawlers, by the type that each takes, and the parse filters."""
 
 from functools import lru_cache
+from operator import attrgetter
 
 from cobnut.pipeline import hooks
 from cobnut.pipeline.parse.interfaces import Parsed, Source
-from cobnut.pipeline.registry import provided
+from cobnut.pipeline.registry import first_by_key, provided
 from cobnut.pipeline.settings import Settings
 
 
 class Readers:
     def __init__(self, settings: Settings) -> None:
-        # Reversed, so that the first plugin to take a type keeps it.
-        parsers, sub_crawlers = provided(hooks.parsers, settings), provided(hooks.sub_crawlers, settings)
-        self.parsers = {name: each for each in reversed(parsers) for name in each.content_types}
-        self.sub_crawlers = {name: each for each in reversed(sub_crawlers) for name in each.content_types}
+        self.parsers = first_by_key(hooks.parsers, settings, attrgetter("content_types"))
+        self.sub_crawlers = first_by_key(hooks.sub_crawlers, settings, attrgetter("content_types"))
         self._filters = provided(hooks.parse_filters, settings)
         self.types = frozenset(self.parsers).union(self.sub_crawlers if settings.parse.open_archives else ())
 

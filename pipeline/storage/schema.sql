@@ -8,7 +8,8 @@ CREATE TABLE state (
     parse_rules VARCHAR,  -- and of those that parsed the stored pages
     fetch_rules VARCHAR,  -- and of those under which pages were denied or passed over
     has_widened BOOLEAN NOT NULL DEFAULT false,  -- refused URLs may have come within reach
-    last_segment VARCHAR  -- a name is never used twice, even after pruning
+    last_segment VARCHAR,  -- a name is never used twice, even after pruning
+    default_interval BIGINT  -- that pages were scheduled by
 );
 INSERT INTO state DEFAULT VALUES;
 
@@ -47,7 +48,7 @@ CREATE TABLE pages (
     last_modified VARCHAR,
     is_stored BOOLEAN NOT NULL DEFAULT false,  -- a segment holds the content that md5, etag and last_modified describe
     redirect_to VARCHAR,
-    repeats INTEGER NOT NULL DEFAULT 0,  -- how long the way here has brought nothing new; see discover.sql
+    repeats INTEGER NOT NULL DEFAULT 0,  -- how long the way here has brought nothing new; see trap_signs.sql
     metadata MAP (VARCHAR, VARCHAR)
 );
 
@@ -88,7 +89,7 @@ CREATE TABLE versions (
     revision VARCHAR NOT NULL,  -- changes with the bytes, and with what another parser makes of the same bytes
     text_hash UBIGINT,
     gist_hash UBIGINT,  -- of the text without its numbers
-    words_hash UBIGINT,  -- of the set of its words, if it may be part of a trap; see discover.sql
+    words_hash UBIGINT,  -- of the set of its words, if it may be part of a trap; see trap_signs.sql
     canonical VARCHAR,
     duplicate_of VARCHAR,
     held_since TIMESTAMPTZ,  -- set on an old copy that is kept because its page's loss is in doubt

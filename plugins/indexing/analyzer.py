@@ -44,7 +44,9 @@ class StandardAnalyzer:
     name = f"standard-1-snowball-{Stemmer.version().partition('.')[0]}"
 
     def split(self, text: str) -> list[str]:
-        return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+        if text.isascii():
+            return [text] if text.isalnum() else _ASCII_WORD.findall(text)
+        return _WORD.findall(text)
 
     def fold(self, word: str) -> str:
         if word.isascii():

@@ -7,7 +7,6 @@ import math
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +16,7 @@ import tantivy
 
 from cobnut.pipeline.index.arrays import NO_POSTINGS, NONE, bounds_of
 from cobnut.pipeline.index.interfaces import MAX_COUNT, IndexReader, Integers, Postings, Tokens
+from cobnut.pipeline.storage.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
@@ -62,11 +62,11 @@ class _Reader:
         self._starts = bounds_of([segment["max_doc"] for segment in segments]).tolist()
         self._tokens = sum(int((folder / _TOKENS).read_text()) for folder in folders)
         # Tantivy maps the files as it opens them, so the links can go at once, and index/ may be read-only.
-        with TemporaryDirectory(prefix="cobnut-index-") as spliced:
+        with scratch_folder() as spliced:
             for path in (path for folder in folders for path in folder.glob("[0-9a-f]*")):
                 Path(spliced, path.name).symlink_to(path.absolute())
             Path(spliced, "meta.json").write_text(json.dumps(metas[0] | {"segments": segments}))
-            index = tantivy.Index.open(spliced)
+            index = tantivy.Index.open(str(spliced))
             index.config_reader(reload_policy="manual")
             self._searcher = index.searcher()
         self._frequency = lru_cache(_FREQUENCIES_KEPT)(self._searcher.doc_freq)  # Phrases ask for them again.

@@ -1,11 +1,12 @@
 """What `site:`, `url:`, `title:`, `type:`, `lang:` and `date:` mean."""
 
-import mimetypes
 import re
 from datetime import MAXYEAR, UTC, datetime, timedelta
 
 from cobnut.pipeline.index.interfaces import QueryTranslator
+from cobnut.pipeline.parse.media_types import type_of_name
 from cobnut.pipeline.search.clauses import Clause, Dated, Where, Words
+from cobnut.pipeline.urls.sites import typed_site
 
 _RANGES = [
     re.compile(r"\[?\s*(\S*?)\s*(?:\.\.|\bTO\b)\s*([^\s\]]*)\s*\]?", re.IGNORECASE),
@@ -17,20 +18,17 @@ _DATE_ADVICE = "write a date as 2024, 2024-05 or 2024-05-31, and a range as [202
 
 def _site(words: Words) -> Clause:
     """A host and those below it, on any port unless one is given, and within a path if one is given."""
-    host, slash, path = words.text.split("://")[-1].partition("/")
-    host = host.lower().removeprefix("*.")
-    if not host.isascii():
-        host = host.encode("idna").decode()
+    host, path = typed_site(words.text)
     site = rf"([^/]*\.)?{re.escape(host)}(:\d+)?"
-    if path:
-        return Where("url", re.compile(rf"[a-z]+://{site}{slash}{re.escape(path)}").match)
+    if path.strip("/"):
+        return Where("url", re.compile(rf"[a-z]+://{site}{re.escape(path)}").match)
     return Where("site", re.compile(site).fullmatch)
 
 
 def _type(words: Words) -> Clause:
     """A media type, either half of one, or a file extension."""
     name = words.text.lower().lstrip(".")
-    names = {name, mimetypes.guess_type(f"file.{name}", strict=False)[0]}
+    names = {name, type_of_name(f".{name}") or name}
     return Where("type", lambda value: not names.isdisjoint([value, *re.split("[/+]", value)]))
 
 

@@ -96,55 +96,76 @@ def _by_term(tokens: Tokens) -> list[Integers]:
     return np.split(occurrences, starts)[1:]
 
 
+@dataclass(frozen=True)
+class _Postings:
+    """A row for each document of each term, in order."""
+
+    terms: Integers
+    documents: Integers
+    counts: Integers
+    length_bytes: Integers  # The field's length in that document, on Whoosh's scale of one byte.
+    values: pa.Array  # The count and the pickled gaps between the positions.
+
+    @classmethod
+    def of(cls, tokens: Tokens, occurrences: Integers) -> Self:
+        terms, places = occurrences >> 32, occurrences & 0xFFFFFFFF
+        documents = np.searchsorted(tokens.bounds, places, "right") - 1
+        runs = runs_of(terms, documents)
+        positions = regrouped(pickled(_gaps(places - tokens.bounds[documents], runs)), runs)
+        documents, counts = documents[runs[:-1]], np.diff(runs)
+        length_bytes = np.minimum(np.searchsorted(_length_byte_cache, np.diff(tokens.bounds)), 255)[documents]
+        values = joined(packed(">u4", counts), b"\x80\x02](", positions, b"e.")
+        return cls(terms[runs[:-1]], documents, counts, length_bytes, values)
+
+
 def _write_postings(file: StructFile, tokens: Tokens, occurrences: Integers) -> tuple[pa.Array, pa.Array]:
     """Write some of a field's terms. Returns them, and the W3TermInfo of each."""
-    lengths = np.diff(tokens.bounds)
-    ids, order = occurrences >> 32, occurrences & 0xFFFFFFFF
-    documents = np.searchsorted(tokens.bounds, order, "right") - 1
-    postings = runs_of(ids, documents)
-    positions = regrouped(pickled(_gaps(order - tokens.bounds[documents], postings)), postings)
+    postings = _Postings.of(tokens, occurrences)
+    lists = runs_of(postings.terms)
+    place_in_list = np.arange(len(postings.terms)) - np.repeat(lists[:-1], np.diff(lists))
+    blocks = runs_of(postings.terms, place_in_list // _BLOCK_POSTINGS)
+    bodies, first_blocks = _block_bodies(postings, blocks), np.searchsorted(blocks, lists)
+    sizes = sizes_of(bodies)
+    sizes[first_blocks[1:] - 1] *= -1  # The mark of a term's last block.
+    extents = _write(file, joined(WHOOSH3_HEADER_MAGIC, regrouped(joined(packed(">i4", sizes), bodies), first_blocks)))
+    return tokens.terms.take(postings.terms[lists[:-1]]).cast(pa.large_binary()), _term_infos(postings, lists, extents)
 
-    # From here on, a row is one posting.
-    ids, documents, counts = ids[postings[:-1]], documents[postings[:-1]], np.diff(postings)
-    values = joined(packed(">u4", counts), b"\x80\x02](", positions, b"e.")
-    terms = runs_of(ids)
-    blocks = runs_of(ids, (np.arange(len(ids)) - np.repeat(terms[:-1], np.diff(terms))) // _BLOCK_POSTINGS)
-    length_bytes = np.minimum(np.searchsorted(_length_byte_cache, lengths), 255)[documents]
 
-    def each(runs: Integers, function: np.ufunc, column: Integers) -> Integers:
-        return np.asarray(function.reduceat(column, runs[:-1]))
-
-    values = joined(pickle.BINBYTES, packed("<u4", sizes_of(values)), values)
-    columns = (pickled(_gaps(documents, blocks)), pickled(counts), values)
+def _block_bodies(postings: _Postings, blocks: Integers) -> pa.Array:
+    """Each block as two pickles: its summary, and its documents, counts and values."""
+    values = joined(pickle.BINBYTES, packed("<u4", sizes_of(postings.values)), postings.values)
+    columns = (pickled(_gaps(postings.documents, blocks)), pickled(postings.counts), values)
     data = pickled_tuple(*(joined(pickle.MARK, regrouped(column, blocks), pickle.TUPLE) for column in columns))
     is_large = sizes_of(data) >= _WORTH_COMPRESSING_BYTES
     compressed = pa.array([zlib.compress(block, 1) for block in data.filter(is_large).to_pylist()], pa.large_binary())
-    data = pc.replace_with_mask(data, is_large, compressed)
-    about = (np.diff(blocks), documents[blocks[1:] - 1], each(blocks, np.maximum, counts), is_large.astype(np.int64))
-    shortest, longest = (each(blocks, function, length_bytes) for function in (np.minimum, np.maximum))
-    body = joined(pickled_tuple(*map(pickled, (*about, shortest, longest))), data)
-
-    first_blocks = np.searchsorted(blocks, terms)
-    sizes = sizes_of(body)
-    sizes[first_blocks[1:] - 1] *= -1  # The mark of a term's last block.
-    lists = joined(WHOOSH3_HEADER_MAGIC, regrouped(joined(packed(">i4", sizes), body), first_blocks))
-    extents = _write(file, lists)
-
-    return (
-        tokens.terms.take(ids[terms[:-1]]).cast(pa.large_binary()),
-        joined(
-            b"\0",  # The postings are not inlined.
-            packed(">f4", each(terms, np.add, counts)),
-            packed(">u4", np.diff(terms)),
-            packed("u1", each(terms, np.minimum, length_bytes)),
-            packed("u1", each(terms, np.maximum, length_bytes)),
-            packed(">f4", each(terms, np.maximum, counts)),
-            packed(">u4", documents[terms[:-1]]),
-            packed(">u4", documents[terms[1:] - 1]),
-            packed(">i8", extents[:-1]),
-            packed(">i4", np.diff(extents)),
-        ),
+    summary = (
+        np.diff(blocks),
+        postings.documents[blocks[1:] - 1],
+        _each(blocks, np.maximum, postings.counts),
+        is_large.astype(np.int64),
+        _each(blocks, np.minimum, postings.length_bytes),
+        _each(blocks, np.maximum, postings.length_bytes),
     )
+    return joined(pickled_tuple(*map(pickled, summary)), pc.replace_with_mask(data, is_large, compressed))
+
+
+def _term_infos(postings: _Postings, lists: Integers, extents: Integers) -> pa.Array:
+    return joined(
+        b"\0",  # The postings are not inlined.
+        packed(">f4", _each(lists, np.add, postings.counts)),
+        packed(">u4", np.diff(lists)),
+        packed("u1", _each(lists, np.minimum, postings.length_bytes)),
+        packed("u1", _each(lists, np.maximum, postings.length_bytes)),
+        packed(">f4", _each(lists, np.maximum, postings.counts)),
+        packed(">u4", postings.documents[lists[:-1]]),
+        packed(">u4", postings.documents[lists[1:] - 1]),
+        packed(">i8", extents[:-1]),
+        packed(">i4", np.diff(extents)),
+    )
+
+
+def _each(runs: Integers, function: np.ufunc, column: Integers) -> Integers:
+    return np.asarray(function.reduceat(column, runs[:-1]))
 
 
 def _gaps(values: Integers, runs: Integers) -> Integers:

@@ -7,6 +7,8 @@ from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.records import Link, LinkKind
 from cobnut.plugins.parsers.sitemaps import listed_links
 
+_LONGEST_LINE = 2**20
+
 
 class TextParser:
     content_types = (media_types.TEXT,)
@@ -16,7 +18,7 @@ class TextParser:
 
     def parse(self, source: Source) -> Parsed:
         # A long file is cut at a line's end, since half a character would mislead the detection of its encoding.
-        data = source.stream.read(min(source.size, self._max_bytes)) + source.stream.readline()
+        data = source.stream.read(min(source.size, self._max_bytes)) + source.stream.readline(_LONGEST_LINE)
         text = decode_text(data, source.charset)
         is_sitemap = source.name.lower().startswith("sitemap")  # Nothing else tells, if it is a seed or merely linked.
         return Parsed(text=text, links=listed_links(text) if is_sitemap else [])

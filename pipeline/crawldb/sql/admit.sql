@@ -37,7 +37,7 @@ SELECT
         WHEN url NOT IN (FROM in_scope) THEN $out_of_scope
         WHEN refusal IS NOT NULL THEN refusal
         WHEN depth > $max_depth THEN $too_deep
-        WHEN repeats > 10 * $trap_chain THEN 'trap: a chain of pages that bring nothing new (crawl.trap.chain)'
+        WHEN repeats > $max_repeats THEN 'trap: a chain of pages that bring nothing new (crawl.trap.chain)'
         WHEN copies > $trap_copies THEN 'trap: linked only from copies of one page (crawl.trap.copies)'
     END AS reason
 FROM candidates;
@@ -56,6 +56,6 @@ INSERT INTO pages BY NAME
 SELECT
     url, host, kind, score, depth, repeats, is_seed, $now AS next_fetch_at,
     -- Sitemaps and feeds announce new pages, so they are read daily.
-    if(kind = 'sitemap', least($interval, 86400), $interval) AS fetch_interval
+    if(kind = 'sitemap', least($interval, $day), $interval) AS fetch_interval
 FROM judged
 WHERE reason IS NULL;

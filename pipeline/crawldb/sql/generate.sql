@@ -11,7 +11,7 @@ LIMIT top_n;
 
 -- Ranking is the costly step. If a tenth of the URLs can fill the round, none that is worse than its last need be ranked.
 SET VARIABLE last = (
-    WITH tenth AS (FROM ready WHERE hash(url) % 10 = 0 AND (SELECT sum(urls) FROM caps) > 10 * $top_n)
+    WITH tenth AS (FROM ready WHERE hash(url) % 10 = 0 AND (SELECT sum(urls) / 10 FROM caps) > $top_n)
     SELECT max_by({'score': score, 'url': url}, (-score, url)) FROM best_of('tenth', $top_n) HAVING count(*) = $top_n
 );
 

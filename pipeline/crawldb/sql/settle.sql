@@ -1,4 +1,4 @@
--- Drops the held copies whose loss is beyond doubt.
+-- Drops the held copies whose loss is beyond doubt. losses.py has the thresholds.
 CREATE OR REPLACE TEMP TABLE released AS
 WITH
 present AS (SELECT url, md5, text_hash FROM current_versions WHERE is_searchable AND held_since IS NULL),
@@ -14,12 +14,14 @@ moved AS (
         AND count(*) OVER (PARTITION BY split_part(p.redirect_to, '?', 1)) = 1
         AND count(*) OVER (PARTITION BY target.text_hash) = 1
 ),
+-- The other pages of each host that has lost some, with what they say of its health.
 kept AS (
     SELECT
         v.url, v.held_since, p.fetched_at, p.outcome,
         -- A login may guard only a part of a site, and is no evidence that the pages behind it are gone.
         v.held_for = 'unreadable'
-            OR (v.held_for = 'collapsed' AND count(*) OVER (PARTITION BY v.host, v.held_for) >= 5) AS needs_confirming,
+            OR (v.held_for = 'collapsed' AND count(*) OVER (PARTITION BY v.host, v.held_for) >= $several)
+            AS needs_confirming,
         -- A page that is still to be checked may yet go the same way.
         v.held_since IS NOT NULL OR (p.next_fetch_at <= $now AND p.barred IS NULL) AS is_at_risk,
         -- Pages that came with the loss, such as a login form's or a parked domain's, do not show that all is well.
@@ -31,11 +33,12 @@ kept AS (
     WHERE v.is_searchable AND v.host IN (SELECT host FROM versions WHERE held_since IS NOT NULL)
         AND v.url NOT IN (FROM moved)
 ),
--- Each page once for its site and once for each folder above it.
+-- Each page once for its site and once for each folder above it. A URL's third name is its host.
 placed AS (
     SELECT url, is_at_risk, is_seen, array_to_string(names[:level], '/') || '/' AS folder, level = 3 AS is_site
     FROM kept, unnest(range(3, len(names))) AS levels (level)
 ),
+-- Sites and folders that look broken.
 doubtful AS (
     SELECT
         folder,
@@ -44,7 +47,7 @@ doubtful AS (
     FROM (SELECT * EXCLUDE (is_site), is_site OR folder IN (SELECT folder FROM scopes) AS is_top FROM placed)
     GROUP BY folder, is_top
     -- People delete small sub-folders every day, but seldom most of a site or of a seeded folder.
-    HAVING at_risk > fine AND at_risk >= CASE WHEN NOT is_top THEN 50 WHEN fine > 0 THEN 5 ELSE 2 END
+    HAVING at_risk > fine AND at_risk >= CASE WHEN NOT is_top THEN $many WHEN fine > 0 THEN $several ELSE $few END
 )
 FROM moved
 UNION ALL
@@ -52,8 +55,9 @@ SELECT url
 FROM kept
 WHERE held_since IS NOT NULL AND (
     $confirmed OR (
+        -- The server gave a clear answer, and either has given it for days or is otherwise well.
         outcome NOT IN ('fetch_retry', 'fetch_denied', 'fetch_redir_temp') AND (
-            fetched_at > held_since + to_seconds($confirm_days * 86400)
+            fetched_at > held_since + $confirm_after
             OR (NOT needs_confirming AND url NOT IN (SELECT url FROM placed SEMI JOIN doubtful USING (folder)))
         )
     )

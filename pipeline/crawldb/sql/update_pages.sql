@@ -6,7 +6,7 @@ facts AS (
         r.url, r.outcome, r.code, r.fetched_at,
         -- A seed, or the target of an ordinary link, may turn out to be a sitemap or feed.
         if(newest.content_type IN $daily AND p.md5 IS NULL AND NOT p.is_interval_fixed,
-            least(p.fetch_interval, 86400), p.fetch_interval) AS old_interval,
+            least(p.fetch_interval, $day), p.fetch_interval) AS old_interval,
         r.outcome IN ('fetch_retry', 'fetch_denied') AS has_failed,
         r.outcome IN ('fetch_success', 'fetch_notmodified') AS has_content,
         r.outcome IN ('fetch_gone', 'fetch_redir_perm') AS is_lost,
@@ -40,7 +40,7 @@ facts AS (
         p.is_interval_fixed,
         epoch(r.fetched_at) - epoch(new_modified_at) AS unchanged_for
     FROM results r
-    JOIN pages p USING (url, kind)  -- Not one that discover.sql has just started afresh.
+    JOIN pages p USING (url, kind)  -- Not one that credit_targets.sql has just started afresh.
     LEFT JOIN outlink_counts c USING (entry)
     LEFT JOIN current_versions shown ON shown.url = r.url
     LEFT JOIN versions newest ON newest.url = r.url AND newest.held_since IS NULL
@@ -57,7 +57,7 @@ SELECT
         ELSE old_interval
     END::BIGINT AS new_interval,
     CASE
-        WHEN is_in_doubt OR (has_failed AND new_status <> 'db_gone') THEN least(old_interval, 86400)
+        WHEN is_in_doubt OR (has_failed AND new_status <> 'db_gone') THEN least(old_interval, $day)
         -- Nutch's sync_delta: drift towards the time at which the page changes.
         WHEN adapts THEN greatest($min_interval, new_interval - 0.3 * least(unchanged_for, new_interval))
         ELSE new_interval
@@ -72,23 +72,3 @@ UPDATE pages SET
     next_fetch_at = u.fetched_at + to_seconds(greatest(1, u.wait))
 FROM updated u
 WHERE u.url = pages.url;
-
-CREATE TEMP TABLE loops AS
-WITH RECURSIVE hops AS (
-    SELECT url AS start, is_first, redirect_to AS next, [url] AS visited FROM results WHERE redirect_to IS NOT NULL
-    UNION ALL
-    SELECT h.start, h.is_first, p.redirect_to, list_append(h.visited, p.url)
-    FROM hops h
-    JOIN pages p ON p.url = h.next
-    WHERE p.redirect_to IS NOT NULL AND NOT list_contains(h.visited, p.url) AND len(h.visited) < 25
-)
-SELECT visited, if(is_first, visited[2], NULL) AS entrance FROM hops WHERE next = start;
-
-UPDATE pages SET reason = NULL
-WHERE reason = 'redirects in a loop' AND redirect_to IN (SELECT url FROM results WHERE redirect_to IS NULL);
-
--- A later hop may have set the cookie that the first page wanted, so that page is asked once more, by this same crawl.
-UPDATE pages SET
-    reason = 'redirects in a loop',
-    next_fetch_at = if(status = 'db_redir_temp' AND url IN (SELECT entrance FROM loops), to_timestamp(0), next_fetch_at)
-WHERE url IN (SELECT unnest(visited) FROM loops);

@@ -6,6 +6,7 @@ from turbohtml import Document, Text
 
 from cobnut.pipeline.settings.option import Table
 from cobnut.pipeline.settings.parse import ParseSettings
+from cobnut.pipeline.urls.sites import typed_site
 
 EVERY_SITE = "*"
 
@@ -35,7 +36,6 @@ def _selector_for(url: str, selectors: Table) -> str:
 
 def _holds(site: str, url: str) -> bool:
     parts = urlsplit(url)
-    host, slash, path = site.split("://")[-1].partition("/")
-    host = host.lower().removeprefix("www.")
+    host, path = typed_site(site)
     hosts = (name.removeprefix("www.") for name in (parts.hostname or "", parts.netloc))
-    return site == EVERY_SITE or (host in hosts and parts.path.startswith(slash + path))
+    return site == EVERY_SITE or (host.removeprefix("www.") in hosts and parts.path.startswith(path))

@@ -297,3 +297,18 @@ def test_adddays_fetches_what_would_be_due_once(site, crawl):
     assert site.requested_paths.count("/") == 1
     crawl.run(add_days=400)
     assert site.requested_paths.count("/") == 2
+
+
+def test_pages_follow_a_new_default_interval_unless_their_seed_gave_one(site, crawl_with, tmp_path):
+    site.page("/", "home", ["/a"])
+    site.page("/a", "linked")
+    site.page("/own", "weekly")
+    (tmp_path / "seeds").write_text(f"{site.url()}\n{site.url('/own')}\tnutch.fetchInterval={7 * DAY}\n")
+    crawl_with().inject(seed_file=tmp_path / "seeds")
+
+    for days in (30, 1, 60):
+        crawl = crawl_with({"db.fetch.interval.default": days * DAY})
+        crawl.run()
+        fetched = pages(crawl, "fetched_at")
+        waits = {path: (due - fetched[path]).days for path, due in pages(crawl, "next_fetch_at").items()}
+        assert waits == {"/": days, "/a": days, "/own": 7}

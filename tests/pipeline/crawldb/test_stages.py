@@ -131,3 +131,28 @@ def test_a_run_resumes_an_unfinished_segment(site, crawl):
 
     assert site.requested_paths == ["/robots.txt", "/", path]
     assert found(crawl, "original") == {path}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_generate_takes_the_very_best_of_many_urls(crawl_with, tmp_path, seed):
+    chance = random.Random(seed)
+    scores = {f"http://h{chance.randint(10, 30)}.test/{n}": chance.randint(0, 10**seed) for n in range(2000)}
+    (tmp_path / "seeds").write_text("".join(f"{url}\tnutch.score={score}\n" for url, score in scores.items()))
+    crawl = crawl_with({"generate.top.n": 40, "generate.max.count": 3})
+    crawl.inject(seed_file=tmp_path / "seeds")
+    taken = Counter()
+    ranked = sorted(scores, key=lambda url: (-scores[url], url))
+
+    [rows] = fetch_list(generate(crawl.store, parts=1, now=NOW))
+
+    allowed = [url for url in ranked if taken.update([url[:10]]) or taken[url[:10]] <= 3]
+    assert [row["url"] for row in rows] == allowed[:40]
+
+
+def test_a_huge_score_is_passed_on_without_harm(site, crawl, tmp_path):
+    site.page("/", "home", ["/a"])
+    site.page("/a", "linked")
+    (tmp_path / "seeds").write_text(f"{site.url()}\tnutch.score=1e30\n")
+    crawl.inject(seed_file=tmp_path / "seeds")
+
+    assert crawl.run().by_status == {"db_fetched": 2}

@@ -191,3 +191,36 @@ def test_main_text_of_the_public_articles(store, executor):
     score = harmonic_mean([mean(precisions), mean(recalls)])
     print(f"F1 {score:.3f}")
     assert score >= 0.955
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "<div role=main itemscope itemtype=http://schema.org/Article>{}</div>",
+        "<div>Advert</div><article>{}</article>",
+    ],
+)
+def test_an_undated_article_is_a_reference_page_and_keeps_its_lists_of_links(parse_one, frame):
+    names = [f"function{letter}" for letter in "abcdefgh"]
+    links = "".join(f"<li><a href={name}>{name}</a>" for name in names)
+
+    row = parse_one("<nav>Menu</nav>" + frame.format(f"{PROSE}<ul>{links}</ul>"))
+
+    assert set(words(row["main_text"])) == {*words(PROSE), *names} - {"p"}
+
+
+def test_a_dated_article_is_told_from_what_surrounds_it(parse_one):
+    row = parse_one(
+        f"<article><time datetime=2020-03-01>Sunday</time>{PROSE}<div class=share-buttons>Share it</div></article>"
+    )
+    assert (row["date"], "Share" in row["main_text"]) == (datetime(2020, 3, 1, tzinfo=UTC), False)
+
+
+def test_a_teaser_is_not_taken_for_the_main_text(parse_one):
+    assert "pollen" in parse_one(f"<nav>Menu</nav>{PROSE}<article>Read also</article>")["main_text"]
+
+
+def test_language_is_told_by_the_prose_and_not_by_a_table(parse_one):
+    table = "".join(f"<tr><td>{name}-mode<td>lib{name}" for name in ("tempus", "quota", "status", "nexus") * 40)
+    german = "<p>Die Hasel blüht im späten Winter, lange bevor sie Blätter hat, und der Wind trägt ihren Pollen weit."
+    assert parse_one(f"{german * 6}<table>{table}</table>".encode())["language"] == "de"

@@ -3,6 +3,7 @@ import re
 from urllib.parse import unquote
 
 import pytest
+from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,7 @@ from cobnut.pipeline.urls.records import Link
 from support.shared import SHARED, needs_shared
 
 policy = UrlPolicy(Settings())
+AS_WRITTEN = UrlPolicy(Settings().changed({"urlnormalizer.enabled": False}))
 
 # Where Cobnut means to differ from Nutch.
 DIFFERENT = {
@@ -91,3 +93,22 @@ def test_outlinks_are_distinct_and_carry_their_refusals():
 )
 def test_repeating_paths(path, is_refused):
     assert bool(policy.refusal(f"http://example.com{path}")) is is_refused
+
+
+LINK_PIECES = ["http://", "https://", "http:", "a", "A", "xn--", "b.", "-", "1", "0x", ":80", "_", "~", "\n", *PIECES]
+
+
+@settings(max_examples=2000)
+@given(
+    st.sampled_from(["", "http://a", "https://b.a/"]),
+    st.lists(st.sampled_from(LINK_PIECES), max_size=6),
+    st.sampled_from(["http://a/", "http://a/b/c", "http://a/b/c?d/e", "https://a/b/", "ftp://a/b/c"]),
+)
+def test_a_link_leads_where_the_url_standard_says(start, pieces, base):
+    href = start + "".join(pieces)
+    [link] = AS_WRITTEN.outlinks(base, [Link(href)])
+
+    try:
+        assert link.url == join_url(base, href).partition("#")[0]
+    except ValueError:
+        assert link.refusal == MALFORMED
