@@ -9,7 +9,7 @@ from cobnut.pipeline.crawldb.dedup import dedup
 from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.crawldb.invertlinks import invertlinks
 from cobnut.pipeline.crawldb.losses import settle_losses
-from cobnut.pipeline.crawldb.recrawl import next_resumption
+from cobnut.pipeline.crawldb.recrawl import first_pause_to_end
 from cobnut.pipeline.crawldb.updatedb import updatedb
 from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.stage import fetch
@@ -36,9 +36,10 @@ def due_segments(store: Store, executor: Executor, *, due_by: datetime) -> Itera
         now = datetime.now(UTC)
         if segment := generate(store, parts=executor.workers, now=now, due_by=due_by):
             yield segment
-        elif (resumes := next_resumption(store, now=now, due_by=due_by)) and resumes - now < LONGEST_WAIT:
-            log.info("Waiting %.0f s for a host that needs a pause.", (resumes - now).total_seconds())
-            time.sleep((resumes - now).total_seconds())
+        elif (pause := first_pause_to_end(store, now=now, due_by=due_by)) and pause.until - now < LONGEST_WAIT:
+            seconds = (pause.until - now).total_seconds()
+            log.info("Waiting %.0f s for %s: %s.", seconds, pause.host, pause.reason or "its delay between requests")
+            time.sleep(seconds)
         else:
             return
 

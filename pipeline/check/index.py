@@ -1,6 +1,5 @@
 """Reads every file of the index, and compares its documents with the crawldb's."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,6 @@ import pyarrow as pa
 
 from cobnut.pipeline.check.faults import Fault, Remedy
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.files import checksum
 from cobnut.pipeline.index.manifest import LINK_PIECES, MANIFEST, PIECES, Manifest
 from cobnut.pipeline.index.piece import Piece, read_table
 from cobnut.pipeline.search.searcher import Searcher
@@ -55,27 +53,13 @@ def _file_problems(store: Store) -> Iterator[tuple[Path, str]]:
         return
     pieces = [folder / PIECES / name for name in manifest.pieces]
     pieces += [folder / LINK_PIECES / name for name in manifest.link_pieces]
-    if changed := [path for piece in pieces for path in _changed_files(piece)]:
+    if changed := [path for piece in pieces for path in Piece(piece).damaged_files(manifest.recipe, by_checksum=True)]:
         yield from ((path, "is missing or not as it was written") for path in changed)
         return
     try:
         Searcher(store.root, store.settings).search("a* OR e* OR the")
     except CobnutError as error:
         yield folder, f"cannot be searched ({error.__cause__ or error})"
-
-
-def _changed_files(piece: Path) -> Iterator[Path]:
-    try:
-        about = json.loads((piece / "piece.json").read_bytes())
-        sizes, checksums = about["files"], about.get("checksums", {})  # The first release wrote no checksums.
-    except (FileNotFoundError, ValueError, LookupError):
-        yield piece / "piece.json"
-        return
-    for name, size in sizes.items():
-        path = piece / name
-        is_whole = path.is_file() and path.stat().st_size == size
-        if not is_whole or (name in checksums and checksum(path) != checksums[name]):
-            yield path
 
 
 def _indexed(folder: Path) -> pa.Table:

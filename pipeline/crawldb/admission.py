@@ -6,6 +6,7 @@ from datetime import datetime
 import pyarrow as pa
 
 from cobnut.pipeline.crawldb import SQL
+from cobnut.pipeline.reasons import OUT_OF_SCOPE
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.crawldb import DAY
@@ -15,7 +16,6 @@ from cobnut.pipeline.urls.policy import MALFORMED, NOFOLLOW, NOT_INCLUDED, TOO_L
 
 FILE_LINK = "only a folder's listing can lead to a file: URL"
 TOO_DEEP = "too many links from a seed (--depth)"
-OUT_OF_SCOPE = "out of scope (--scope)"
 
 LONG_STEP = 10
 """What a clear sign of a trap adds to a way's `repeats`, where a faint one adds 1. See trap_signs.sql."""

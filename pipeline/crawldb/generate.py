@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.admission import reconsider
@@ -15,7 +14,7 @@ from cobnut.pipeline.files import written_aside
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.catalogue import new_segment, reconcile, register
 from cobnut.pipeline.storage.database import Database
-from cobnut.pipeline.storage.parts import write_part
+from cobnut.pipeline.storage.parts import row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
 
@@ -63,7 +62,7 @@ def view_due(store: Store, database: Database, due_by: datetime) -> None:
 
 def describe_fetch_list(segment: Segment) -> FetchListReport:
     parts = segment.parts(Sequence.FETCHLIST)
-    hosts = pa.concat_tables(pq.ParquetFile(part).read(["host"]) for part in parts)["host"]
+    hosts = pa.concat_tables(row_groups(parts, ["host"]))["host"]
     return FetchListReport(urls=len(hosts), hosts=len(hosts.unique()), parts=len(parts))
 
 

@@ -1,6 +1,7 @@
 """What starting a crawl by hand makes due, and how long it is worth waiting for the rest."""
 
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.generate import view_due
@@ -9,6 +10,12 @@ from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.crawldb import CrawlDbSettings
 from cobnut.pipeline.storage.store import Store
+
+
+class Pause(NamedTuple):
+    host: str
+    reason: str | None
+    until: datetime
 
 
 def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_days: float = 0) -> None:
@@ -36,13 +43,14 @@ def _fetch_rules(settings: Settings) -> str:
     return rules_digest((origins, fetch.agent, fetch.max_size, fetch.allow_private, settings.parse.open_archives))
 
 
-def next_resumption(store: Store, *, now: datetime, due_by: datetime) -> datetime | None:
-    """When the first paused host that has URLs due may be asked again."""
+def first_pause_to_end(store: Store, *, now: datetime, due_by: datetime) -> Pause | None:
+    """Of the paused hosts that have URLs due."""
     with store.reading() as database:
         view_due(store, database, due_by)
-        resumes: datetime | None = database.value(
-            """SELECT min(paused_until) FROM hosts SEMI JOIN due USING (host)
-            WHERE paused_until > $now AND coalesce(given_up_until <= paused_until, true)""",
+        pauses = database.rows(
+            """SELECT host, reason, paused_until AS until FROM hosts SEMI JOIN due USING (host)
+            WHERE paused_until > $now AND coalesce(given_up_until <= paused_until, true)
+            ORDER BY paused_until LIMIT 1""",
             now=now,
         )
-    return resumes
+    return Pause(**pauses[0]) if pauses else None

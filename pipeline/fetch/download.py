@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from urllib.parse import unquote
 
 from cobnut.pipeline.errors import CobnutError, with_remedy
 from cobnut.pipeline.fetch.interfaces import FetchError, Response
 from cobnut.pipeline.fetch.records import Entry, FetchStatus
-from cobnut.pipeline.parse.detection import HEAD_BYTES, worth_downloading
+from cobnut.pipeline.parse.detection import HEAD_BYTES, file_name, worth_downloading
 from cobnut.pipeline.settings import Settings
 
 _MEMORY_BYTES = 512 * 1024  # A thousand threads may each hold this much.
@@ -28,7 +27,7 @@ def download(entry: Entry, response: Response, blob: Path, settings: Settings) -
     check_size(response.size or 0, settings)
     chunks = _limited(response, settings)
     head = _take(chunks, HEAD_BYTES)
-    name = unquote(entry.url.partition("?")[0].rpartition("/")[2])
+    name = file_name(entry.url, response.metadata)
     if entry.kind == "page" and not worth_downloading(settings, name, response.content_type, head[:HEAD_BYTES]):
         error = FetchError("not downloaded: no parser takes this type of file", FetchStatus.SKIPPED)
         error.response.etag, error.response.last_modified = response.etag, response.last_modified  # To ask next time.

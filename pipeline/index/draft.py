@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cobnut.pipeline.execution.interfaces import Executor
-from cobnut.pipeline.files import remove, written_aside
+from cobnut.pipeline.files import flush, remove, written_aside
 from cobnut.pipeline.index.arrays import integers
 from cobnut.pipeline.index.build import Builder
 from cobnut.pipeline.index.holdings import Holdings
@@ -92,7 +92,7 @@ class Draft:
     def publish(self) -> None:
         """Switch searchers to this state, and delete what it does not need."""
         self.holdings = Holdings(self._wanted, self.holdings.rows)
-        self._folder.mkdir(exist_ok=True)
+        (self._folder / PIECES).mkdir(parents=True, exist_ok=True)
         manifest = Manifest(
             engine=self.recipe.engine.name,
             analyzer=self.recipe.analyzer.name,
@@ -104,6 +104,8 @@ class Draft:
             live=self._write_live(),
         )
         if manifest != self._published:
+            for folder in (self._folder / PIECES, self._store.root):  # The names of adopted pieces, and of the index.
+                flush(folder)
             manifest.write(self._folder)
         needed = {piece.folder for piece in (*self.holdings.pieces, *self._link_pieces)} | {
             self._folder / manifest.live

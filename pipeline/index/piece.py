@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from cobnut.pipeline.errors import CobnutError
-from cobnut.pipeline.files import written_aside
+from cobnut.pipeline.files import checksum, written_aside
 from cobnut.pipeline.index.analysis import analyze, as_names
 from cobnut.pipeline.index.interfaces import IndexingFilter, Integers
 from cobnut.pipeline.index.recipe import Recipe
@@ -23,6 +23,7 @@ from cobnut.pipeline.index.records import PLAIN_COLUMNS, Document
 FILE_SITE = "files"
 _ZSTD = pa.Codec("zstd", compression_level=1)
 _BATCH = 256
+_ABOUT = "piece.json"
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class Piece:
             recipe.engine.write(draft / "postings", tokens)
             write_table(draft / "documents.arrow", table)
             write_table(draft / "vocabulary.arrow", vocabulary)
-            (draft / "piece.json").write_text(json.dumps({"recipe": recipe.label, "files": _sizes(draft)}))
+            sizes = _sizes(draft)
+            checksums = {name: checksum(draft / name) for name in sizes}
+            (draft / _ABOUT).write_text(json.dumps({"recipe": recipe.label, "files": sizes, "checksums": checksums}))
         return piece
 
     @classmethod
@@ -58,12 +61,20 @@ class Piece:
 
     def is_whole(self, label: str) -> bool:
         """Whether it was made by the recipe with this label, and no file has been lost or cut since."""
+        return not self.damaged_files(label, by_checksum=False)
+
+    def damaged_files(self, label: str, *, by_checksum: bool) -> list[Path]:
         try:
-            about = json.loads((self.folder / "piece.json").read_bytes())
+            about = json.loads((self.folder / _ABOUT).read_bytes())
+            if about["recipe"] != label:
+                return [self.folder / _ABOUT]
             sizes = about["files"].items()
-            return about["recipe"] == label and all((self.folder / name).stat().st_size == size for name, size in sizes)
+            checksums = about.get("checksums", {}) if by_checksum else {}  # The first release wrote none.
+            return [
+                self.folder / name for name, size in sizes if _differs(self.folder / name, size, checksums.get(name))
+            ]
         except (OSError, ValueError, LookupError):
-            return False
+            return [self.folder / _ABOUT]
 
     @property
     def postings_folder(self) -> Path:
@@ -158,3 +169,7 @@ def _sizes(folder: Path) -> dict[str, int]:
     return {
         path.relative_to(folder).as_posix(): path.stat().st_size for path in folder.rglob("[!.]*") if path.is_file()
     }
+
+
+def _differs(file: Path, size: int, crc: int | None) -> bool:
+    return not file.is_file() or file.stat().st_size != size or (crc is not None and checksum(file) != crc)

@@ -8,13 +8,13 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from cobnut.pipeline.index.arrays import integers
 from cobnut.pipeline.index.interfaces import Integers
 from cobnut.pipeline.index.piece import Piece
 from cobnut.pipeline.index.records import PLAIN_COLUMNS, Document
 from cobnut.pipeline.parse.records import PARSE_DATA
+from cobnut.pipeline.storage.parts import open_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 
 _DESCRIPTION = [name for name in PLAIN_COLUMNS.names if name in PARSE_DATA.names]
@@ -86,7 +86,7 @@ class ParsedRows:
     def _row_groups(self, sequence: Sequence, keys: Integers) -> Iterator[tuple[Any, int, Integers, Integers]]:
         """Each row group with wanted rows: which they are, and every row's place in `keys`."""
         for path in self.segment.parts(sequence):
-            with pq.ParquetFile(path) as file:
+            with open_part(path) as file:
                 for group in range(file.num_row_groups):
                     found = _keys(file.read_row_group(group, _KEY, use_threads=False))
                     places = np.minimum(np.searchsorted(keys, found), len(keys) - 1)

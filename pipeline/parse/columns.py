@@ -8,7 +8,7 @@ from cobnut.pipeline.parse.interfaces import Parsed, Source
 from cobnut.pipeline.parse.journal import Row
 from cobnut.pipeline.parse.languages import language_of
 from cobnut.pipeline.parse.outlinks import Place, canonical_of, outlinks_of
-from cobnut.pipeline.parse.records import META_REFRESH, NOINDEX
+from cobnut.pipeline.reasons import META_REFRESH
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.urls.policy import url_policy
 from cobnut.pipeline.urls.records import LinkKind
@@ -18,6 +18,7 @@ MAX_HEADINGS = 1000
 
 _LISTS = (media_types.SITEMAP, media_types.URI_LIST)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")  # In a log, it would stick to the word that it colours.
 _REPLACEMENTS = (("\0", " "), ("\xad", ""), ("\r\n", "\n"), ("\r", "\n"))  # U+00AD is the soft hyphen.
 
 
@@ -29,7 +30,7 @@ def columns_of(parsed: Parsed, source: Source, place: Place, settings: Settings)
     is_redirect = any(link.kind is LinkKind.REDIRECT and not link.refusal for link in links)
     text, main_text = clean(parsed.text[:max_text]), clean((parsed.main_text or "")[:max_text])
     remarks = {
-        NOINDEX: parsed.noindex and not is_list,
+        "marked noindex": parsed.noindex and not is_list,
         META_REFRESH: is_redirect,
         "text cut short (parser.text.max)": len(parsed.text) > max_text,
         "links cut short (db.max.outlinks.per.page)": len(links) > max_links,
@@ -57,7 +58,7 @@ def clean(text: str) -> str:
     for old, new in _REPLACEMENTS:
         if old[0] in text:  # One character is found many times faster than two.
             text = text.replace(old, new)
-    return _encodable(text).strip()
+    return _encodable(_COLOUR.sub("", text) if "\x1b" in text else text).strip()
 
 
 def one_line(text: str) -> str:

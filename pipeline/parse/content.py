@@ -6,11 +6,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import pyarrow.parquet as pq
-
 from cobnut.pipeline.parse.detection import detect_type, file_name
 from cobnut.pipeline.parse.interfaces import Source
 from cobnut.pipeline.parse.media_types import SITEMAP, split_header
+from cobnut.pipeline.storage.parts import open_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 
 _BATCH_ROWS = 256
@@ -52,14 +51,14 @@ def read_content(segment: Segment) -> Iterator[Content]:
 
 
 def read_content_part(part: Path) -> Iterator[Content]:
-    with pq.ParquetFile(part) as file:
+    with open_part(part) as file:
         for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
             yield from (_content(row, part) for row in batch.to_pylist())
 
 
 def find_content(segment: Segment, entry: int) -> Content | None:
     for part in segment.parts(Sequence.CONTENT):
-        with pq.ParquetFile(part) as file:
+        with open_part(part) as file:
             for group in range(file.num_row_groups):
                 if entry in (entries := file.read_row_group(group, ["entry"])["entry"].to_pylist()):
                     return _content(file.read_row_group(group).slice(entries.index(entry), 1).to_pylist()[0], part)

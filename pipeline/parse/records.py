@@ -18,10 +18,6 @@ class ParseStatus(StrEnum):
     IGNORED = "ignored"
 
 
-# Reasons for leaving a page out of the index that are no sign of trouble.
-NOINDEX = "marked noindex"
-META_REFRESH = "leads to another page by a meta refresh"
-
 _KEY = [("entry", pa.int64()), ("sub_entry", pa.int32()), ("url", pa.string())]
 
 # One row for each fetched file and each member, whatever its status.

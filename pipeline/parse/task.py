@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from cobnut.pipeline.execution.interfaces import Watch
-from cobnut.pipeline.files import written_aside
+from cobnut.pipeline.files import naming, written_aside
 from cobnut.pipeline.parse.intermediates import GROUP_BYTES, write_intermediate
 from cobnut.pipeline.parse.journal import Row, read_journal
 from cobnut.pipeline.parse.records import PARSED
@@ -25,7 +25,9 @@ _DEFAULTS = {
 
 def parse_part(job: Job, watch: Watch) -> None:
     job.journal.unlink(missing_ok=True)  # One that a killed run left may have been made under other settings.
-    if fill_journal(job, watch):
+    with naming(job.journal):
+        is_complete = fill_journal(job, watch)
+    if is_complete:
         with written_aside(job.journal.with_suffix(".parquet")) as draft:
             write_intermediate(draft, _batches(job.journal))
     job.journal.unlink(missing_ok=True)

@@ -54,7 +54,7 @@ class UrlPolicy:
 
     def outlinks(self, base: str, links: Iterable[Link]) -> list[Outlink]:
         """The distinct links in order, resolved against `base`. The caller drops those to the document itself."""
-        folder = _FOLDER.match(base)
+        folder = match[0] if (match := _FOLDER.match(base)) else ""
         targets: dict[str, tuple[str, str | None] | None] = {}
         found: dict[Outlink, None] = {}
         for href, anchor, kind in links:
@@ -62,7 +62,7 @@ class UrlPolicy:
             if href not in targets:
                 # Most links lead to the same place from every page of a folder, so its pages share the work.
                 is_shared = folder and len(href) < self._max_length and _NAMES_A_PATH.match(href)
-                targets[href] = self._known_target(href, folder[0]) if is_shared else self._target(href, base)
+                targets[href] = self._known_target(href, folder) if is_shared else self._target(href, base)
             if target := targets[href]:
                 found[Outlink(target[0], " ".join(anchor.split())[:MAX_ANCHOR], kind, target[1])] = None
         return list(found)

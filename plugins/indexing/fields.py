@@ -70,5 +70,5 @@ FIELDS = [
     IndexingFilter("main", lambda document: document.main_text or document.text, weight=1, length_penalty=0.6),
     IndexingFilter("other", _other_text, weight=0.2),
     IndexingFilter("name", _names, weight=1, length_penalty=0, is_name=True),
-    IndexingFilter("linked_as", _linked_as, weight=0.5, length_penalty=0.5, is_name=True, from_links=True),
+    IndexingFilter("linked_as", _linked_as, weight=0.5, length_penalty=0, is_name=True, from_links=True),
 ]

@@ -12,7 +12,8 @@ documents AS (
     SELECT
         v.url, v.host, v.canonical,
         first_value(v.url) OVER (
-            PARTITION BY coalesce(v.md5, v.url), if($group = 'none', '', coalesce(d.domain, v.host))
+            -- Empty files are no copies of one another: each has only its name to be found by.
+            PARTITION BY coalesce(nullif(v.md5, md5('')), v.url), if($group = 'none', '', coalesce(d.domain, v.host))
             ORDER BY v.held_since IS NOT NULL, v.sub_entry > 0, v.canonical IS DISTINCT FROM v.url,
                 list_transform($order::VARCHAR[], lambda name: rank_by(name, v.url, p.score, p.fetched_at)), v.url
         ) AS kept

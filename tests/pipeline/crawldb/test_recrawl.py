@@ -238,7 +238,7 @@ def test_files_that_were_moved_leave_no_old_copies(crawl, tmp_path):
     folder.rename(folder.with_name("new"))
     status = crawl.run()
 
-    assert (status.documents, status.duplicates, trouble(crawl)) == (2, 0, "no such file")
+    assert (status.documents, status.duplicates, trouble(crawl)) == (2, 0, "")
 
 
 def test_a_duplicate_comes_back_when_the_kept_copy_goes(site, crawl):

@@ -214,7 +214,7 @@ def test_the_page_budget_holds_across_runs_and_spares_refreshes(site, crawl_with
     status = crawl.run(refresh=True)
 
     asked = [path for path in site.requested_paths if path != "/robots.txt"]
-    assert (len(set(asked)), len(asked), status.due) == (4, 8, 7)
+    assert (len(set(asked)), len(asked), status.due, status.past_max_pages) == (4, 8, 0, 7)
 
 
 def test_a_sitemap_outside_the_folder_leads_only_to_pages_inside_it(site, crawl):

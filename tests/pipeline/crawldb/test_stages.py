@@ -156,3 +156,18 @@ def test_a_huge_score_is_passed_on_without_harm(site, crawl, tmp_path):
     crawl.inject(seed_file=tmp_path / "seeds")
 
     assert crawl.run().by_status == {"db_fetched": 2}
+
+
+def test_empty_files_are_not_duplicates(crawl, tmp_path):
+    (folder := tmp_path / "docs").mkdir()
+    for name in ("minutes.txt", "agenda.txt"):
+        (folder / name).touch()
+
+    assert crawl.run(folder).documents == 2
+
+
+def test_a_download_is_known_by_the_name_that_it_is_to_be_saved_under(site, crawl):
+    headers = {"Content-Type": "application/octet-stream", "Content-Disposition": "attachment; filename=notes.txt"}
+    site.serve("/get.png", "hazel catkins", headers=headers)
+
+    assert crawl.run(site.url("/get.png")).documents == 1

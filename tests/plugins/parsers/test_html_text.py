@@ -224,3 +224,7 @@ def test_language_is_told_by_the_prose_and_not_by_a_table(parse_one):
     table = "".join(f"<tr><td>{name}-mode<td>lib{name}" for name in ("tempus", "quota", "status", "nexus") * 40)
     german = "<p>Die Hasel blüht im späten Winter, lange bevor sie Blätter hat, und der Wind trägt ihren Pollen weit."
     assert parse_one(f"{german * 6}<table>{table}</table>".encode())["language"] == "de"
+
+
+def test_a_logs_colour_codes_are_no_part_of_its_words(parse_one):
+    assert parse_one("\x1b[1;32mPassed\x1b[0m all", "/a.log", "text/plain")["text"] == "Passed all"
