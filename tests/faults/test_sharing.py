@@ -1,4 +1,4 @@
-"""A crawl's folder that is in use, read-only, moved or copied."""
+"""A crawl's folder that is in use, or read-only."""
 
 import json
 import os
@@ -33,7 +33,8 @@ def test_during_a_crawl_a_second_is_refused_and_readers_are_answered(site, folde
     site.requests.clear()
     answer, may_answer = site.routes["/steady"], threading.Event()
     site.routes["/steady"] = lambda handler: may_answer.wait(60) and answer(handler)
-    command = [COBNUT, "crawl", "--refresh", "-Dsegment.grace.hours=0", "-Dhttp.timeout=60000", "--dir", folder]
+    settings = ["-Dsegment.grace.hours=0", "-Dhttp.timeout=60000", "-Dhttp.time.limit=60"]
+    command = [COBNUT, "crawl", "--refresh", *settings, "--dir", folder]
 
     with subprocess.Popen(command, **PIPES) as first:
         try:
