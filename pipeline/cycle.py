@@ -14,6 +14,7 @@ from cobnut.pipeline.crawldb.updatedb import updatedb
 from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.stage import fetch
 from cobnut.pipeline.index.stage import finish_index, index_segment, merge_index
+from cobnut.pipeline.parse.sandbox import start_sandbox
 from cobnut.pipeline.parse.stage import parse
 from cobnut.pipeline.storage.catalogue import unfinished_segments
 from cobnut.pipeline.storage.segment import Segment
@@ -24,6 +25,11 @@ from cobnut.pipeline.upkeep.prune import prune
 log = logging.getLogger(__name__)
 
 LONGEST_WAIT = timedelta(seconds=75)
+
+
+def prepare_worker() -> None:
+    """For `Executor.warm_up`. To call it, a worker has to import every stage."""
+    start_sandbox()
 
 
 def due_segments(store: Store, executor: Executor, *, due_by: datetime) -> Iterator[Segment]:

@@ -7,14 +7,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-import dagster as dg
-
-from cobnut.assets.crawldb import crawldb
-from cobnut.assets.instance import dagster_home, open_instance
-from cobnut.assets.instance.errors import storage_errors
-from cobnut.assets.jobs import SegmentRunner
-from cobnut.assets.partitions import sync_partitions
-from cobnut.assets.runs import close_abandoned_runs, crawl_tags
 from cobnut.pipeline import cycle
 from cobnut.pipeline.cli.progress import Progress
 from cobnut.pipeline.crawl import Crawl
@@ -66,29 +58,26 @@ def run_crawl(
         crawl = stack.enter_context(Crawl(directory, {**saved, **this_run}, on_counts=progress.add))
         store = crawl.store
         stack.enter_context(store.exclusive())
-        crawl.executor.warm_up(cycle.__name__)  # On the cores that are idle while Dagster starts.
+        crawl.executor.warm_up(cycle.prepare_worker)
+        from cobnut.assets.commands.recorder import recording  # Dagster loads on one core, the workers on the others.
+
         stack.enter_context(progress.shown())
-        stack.enter_context(storage_errors(dagster_home(store)))
-        instance = stack.enter_context(open_instance(store))
+        recorder = stack.enter_context(recording(crawl, no_clean=no_clean))
         save_settings(store.root / SETTINGS_FILE, saved)
-        close_abandoned_runs(instance, crawl_tags(store))
         if given.count:
-            report = inject(store, given, now=datetime.now(UTC))
-            instance.report_runless_asset_event(dg.AssetMaterialization(crawldb.key, metadata=vars(report)))
-        run_job = SegmentRunner(crawl, instance, no_clean=no_clean, tags={})
+            recorder.note_injection(inject(store, given, now=datetime.now(UTC)))
 
         def process(segment: Segment) -> None:
             with progress.round(lambda: count_due(store, now=datetime.now(UTC))):
-                run_job(segment)
+                recorder.run_job(segment)
 
         try:
             status = crawl.run(
                 rounds=rounds, refresh=refresh, add_days=adddays, confirm_gone=confirm_gone, process=process
             )
-        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+        except KeyboardInterrupt:
             # Repeating either option would make the pages that were just checked due again.
             command = "`cobnut crawl` without --refresh or --adddays" if refresh or adddays else "the same command"
             log.warning("Stopped. Nothing is lost: %s goes on from here.", command)
-            raise KeyboardInterrupt from None
-        sync_partitions(instance, store)
+            raise
     return Outcome(status, progress.rounds, progress.done, round(progress.seconds, 2))

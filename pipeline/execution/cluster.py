@@ -40,7 +40,7 @@ class DaskExecutor:
             time.sleep(0.2)
         return int(threads)
 
-    def warm_up(self, module: str) -> None:
+    def warm_up(self, prepare: Callable[[], object]) -> None:
         """A cluster's workers are running already."""
 
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:

@@ -25,8 +25,8 @@ class Executor(Protocol):
     @property
     def workers(self) -> int: ...
 
-    def warm_up(self, module: str) -> None:
-        """Have the workers start and import `module`, without waiting for them."""
+    def warm_up(self, prepare: Callable[[], object]) -> None:
+        """Have the workers start and call `prepare`, which must be importable, without waiting for them."""
 
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
         """Results in order of completion. The function must be importable, and safe to run again on the same part."""

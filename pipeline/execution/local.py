@@ -29,8 +29,8 @@ class LocalExecutor:
         self.on_counts = on_counts
         self._idle: list[WorkerProcess] = []
 
-    def warm_up(self, module: str) -> None:
-        self._idle += [WorkerProcess(module) for _ in range(self.workers - len(self._idle))]
+    def warm_up(self, prepare: Callable[[], object]) -> None:
+        self._idle += [WorkerProcess(prepare) for _ in range(self.workers - len(self._idle))]
 
     def map(self, function: Callable[[Part, Watch], Result], parts: Iterable[Part]) -> Iterator[Result]:
         waiting = deque((part, 1) for part in parts)

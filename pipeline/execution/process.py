@@ -26,12 +26,13 @@ class WorkerDiedError(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, *modules: str) -> None:
-        """It imports `modules` at once, while the parent gets on with other things."""
+    def __init__(self, prepare: Callable[[], object] | None = None) -> None:
+        """It imports and calls `prepare` at once, while the parent gets on with other things."""
+        first = [f"{prepare.__module__}:{prepare.__name__}"] if prepare else []
         self.connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "cobnut.pipeline.execution.worker", str(theirs.fileno()), *modules],
+                [sys.executable, "-P", "-m", "cobnut.pipeline.execution.worker", str(theirs.fileno()), *first],
                 stdin=subprocess.PIPE,  # The child watches it: a byte asks it to stop, and its end means that we died.
                 stdout=subprocess.DEVNULL,
                 bufsize=0,

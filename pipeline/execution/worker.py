@@ -1,6 +1,5 @@
 """The program that a WorkerProcess runs."""
 
-import importlib
 import os
 import pickle
 import select
@@ -10,6 +9,7 @@ import traceback
 from collections import Counter
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pkgutil import resolve_name
 
 from cobnut.pipeline.execution.garbage import collect_seldom
 from cobnut.pipeline.execution.messages import Counts, Failed, Returned
@@ -76,8 +76,8 @@ def _serve(connection: Connection) -> None:
 
 if __name__ == "__main__":
     collect_seldom()
-    for module in sys.argv[2:]:
-        importlib.import_module(module)
+    for prepare in sys.argv[2:]:
+        resolve_name(prepare)()
     with suppress(EOFError, ConnectionError):
         _serve(Connection(int(sys.argv[1])))
     os._exit(0)

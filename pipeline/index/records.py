@@ -32,7 +32,8 @@ class Document:
     @classmethod
     def of(cls, row: Mapping[str, Any]) -> Self:
         """From a row of Arrow's `to_pylist`, whose own way to turn maps into dicts takes four times as long."""
-        return cls(**{name: dict(v) if isinstance(v, list) else v for name, v in row.items() if v is not None})
+        values: dict[str, Any] = {name: dict(cell) if isinstance(cell, list) else cell for name, cell in row.items()}
+        return cls(**{name: value for name, value in values.items() if value is not None})
 
 
 ANCHORS = pa.map_(pa.string(), pa.int64())

@@ -58,6 +58,11 @@ def fill_journal(job: Job, watch: Watch) -> bool:
                 record_death(job.journal, Death(step, killed.status, killed.reason))
 
 
+def start_sandbox() -> None:
+    """Have one ready for this process's first part."""
+    _idle.put(WorkerProcess(_prepare))
+
+
 def _run(job: Job, watch: Watch) -> bool:
     sandbox, max_memory = _sandbox(), job.settings.parse.memory_mb * 2**20
     is_done = False
@@ -96,7 +101,7 @@ def _sandbox() -> WorkerProcess:
     try:
         return _idle.get_nowait()
     except Empty:
-        return WorkerProcess()
+        return WorkerProcess(_prepare)
 
 
 def _memory(sandbox: WorkerProcess) -> int:
@@ -113,13 +118,17 @@ def _last_step(journal: Path) -> Step | None:
     return step
 
 
-def _parse_part(job: Job, watch: Watch) -> None:
-    """This is what runs in the sandbox."""
+def _prepare() -> None:
+    """The first thing that a sandbox does."""
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if not os.environ.get("COBNUT_DEBUG"):  # Libraries grumble about bad files, and quote them.
         with Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), sys.stderr.fileno())
+
+
+def _parse_part(job: Job, watch: Watch) -> None:
+    """This is what runs in the sandbox."""
     known = KnownMembers(job.known)
     with closing(Journal(job.journal, job.settings.parse.timeout)) as journal:
         for content in read_content_part(job.content):

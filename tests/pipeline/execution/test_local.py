@@ -34,7 +34,7 @@ def test_a_dead_workers_part_is_run_again_but_not_for_ever(executor, tmp_path):
 def test_workers_that_die_while_idle_count_against_no_part():
     with closing(LocalExecutor(3)) as executor:
         others = set(psutil.Process().children())
-        executor.warm_up("time")
+        executor.warm_up(os.getpid)
         for worker in set(psutil.Process().children()) - others:
             worker.kill()
             os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
