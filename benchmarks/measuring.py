@@ -1,5 +1,6 @@
 """Times whole processes, and prints figures beside their peers'."""
 
+import os
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ _SAMPLE_SECONDS = 0.5
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float  # Of the process, and of the children that it waited for.
     peak_mb: float  # Of the process and all its children, with shared pages counted once.
     output: str
 
@@ -24,7 +26,7 @@ class Run:
 
 
 def timed(*command: object) -> Run:
-    started, peak = time.perf_counter(), 0
+    started, cpu_before, peak = time.perf_counter(), _childrens_cpu(), 0
     with psutil.Popen(
         [str(part) for part in command], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
@@ -37,7 +39,12 @@ def timed(*command: object) -> Run:
                     peak = max(peak, sum(each.memory_full_info().pss for each in (run, *run.children(recursive=True))))
     if run.returncode:
         raise SystemExit(f"{command} failed:\n{errors}")
-    return Run(time.perf_counter() - started, peak / 1e6, output)
+    return Run(time.perf_counter() - started, _childrens_cpu() - cpu_before, peak / 1e6, output)
+
+
+def _childrens_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def megabytes(*folders: Path) -> float:

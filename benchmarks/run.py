@@ -6,11 +6,13 @@ from tempfile import TemporaryDirectory
 import click
 from broad import broad
 from crawldb import crawldb
+from interfaces import interfaces
 from rounds import rounds
 from scale import fetch_list, pages
+from servers import DOCUMENTATION, MANUALS
 from sites import documentation, news
 
-SUITES = ("documentation", "news", "broad", "rounds", "crawldb", "pages", "fetchlist")
+SUITES = ("documentation", "manuals", "news", "broad", "rounds", "interfaces", "crawldb", "pages", "fetchlist")
 
 
 @click.command()
@@ -21,7 +23,9 @@ SUITES = ("documentation", "news", "broad", "rounds", "crawldb", "pages", "fetch
 def main(suites: tuple[str, ...], cache: Path, articles: Path | None, millions: int) -> None:
     """Run SUITES, or all of them, on a machine that is doing nothing else."""
     runs = {
-        "documentation": lambda work: documentation(work, cache),
+        "documentation": lambda work: documentation(work, cache, DOCUMENTATION),
+        "manuals": lambda work: documentation(work, cache, MANUALS),
+        "interfaces": lambda work: interfaces(work, cache),
         "news": lambda work: (
             news(work, articles) if articles else click.echo("Left out news: no --articles.", err=True)
         ),

@@ -21,7 +21,7 @@ import click
 @click.option("--slowest", default=0, metavar="N", help="List the N queries that cost most.")
 def main(crawl: Path, path: str, slowest: int) -> None:
     """Send each query in relevance/ once to a new server on CRAWL, so that no answer comes from a cache. Linux only."""
-    with _server(crawl) as (port, pid), closing(HTTPConnection("127.0.0.1", port)) as connection:
+    with server(crawl) as (port, pid), closing(HTTPConnection("127.0.0.1", port)) as connection:
         first, _ = _timed(connection, pid, f"{path}?q=warm+up")
         timings = {query: _timed(connection, pid, f"{path}?{urlencode({'q': query})}") for query in _queries()}
     click.echo(f"{len(timings)} queries, after a first one that took {first:.0f} ms")
@@ -39,7 +39,7 @@ def _queries() -> Iterator[str]:
 
 
 @contextmanager
-def _server(crawl: Path) -> Iterator[tuple[int, int]]:
+def server(crawl: Path) -> Iterator[tuple[int, int]]:
     """The port and the process id of `cobnut serve`."""
     command = [str(Path(sys.executable).with_name("cobnut")), "serve", "--dir", str(crawl), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

@@ -19,14 +19,21 @@ DOCUMENTATION = {
     "apache2-doc": "usr/share/doc/apache2-doc/manual",
     "gimp-help-en": "usr/share/gimp/2.0/help/en",
 }
+MANUALS = {
+    "linux-doc-6.1": "usr/share/doc/linux-doc-6.1/html",
+    "octave-doc": "usr/share/doc/octave/octave.html",
+    "python-sqlalchemy-doc": "usr/share/doc/python-sqlalchemy-doc/html",
+    "debian-handbook": "usr/share/doc/debian-handbook/html/ja-JP",
+    "libglib2.0-doc": "usr/share/gtk-doc/html/gio",
+}
 
 
-def documentation_roots(cache: Path) -> list[Path]:
+def package_roots(sites: dict[str, str], cache: Path) -> list[Path]:
     cache.mkdir(parents=True, exist_ok=True)
-    for package in (package for package in DOCUMENTATION if not (cache / package).exists()):
+    for package in (package for package in sites if not (cache / package).exists()):
         subprocess.run(["apt-get", "download", "-qq", package], cwd=cache, check=True)
         subprocess.run(["dpkg", "-x", next(cache.glob(f"{package}_*.deb")), cache / package], check=True)
-    return [cache / package / root for package, root in DOCUMENTATION.items()]
+    return [cache / package / root for package, root in sites.items()]
 
 
 def free_port() -> int:

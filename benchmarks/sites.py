@@ -7,15 +7,16 @@ from collections import Counter
 from pathlib import Path
 
 from measuring import COBNUT, Run, megabytes, report, timed
-from servers import documentation_roots, served
+from relevance.score import stock_index
+from servers import package_roots, served
 
 _NEWS_PAGES = 2000
 
 
-def documentation(work: Path, cache: Path) -> None:
-    with served(documentation_roots(cache), work) as seeds:
+def documentation(work: Path, cache: Path, sites: dict[str, str]) -> None:
+    with served(package_roots(sites, cache), work) as seeds:
         scrapy = _peer(seeds, work)
-        report("Documentation sites: Scrapy, no index", scrapy, f"{_lines(work / 'peer.jsonl'):,} pages")
+        report(f"{len(sites)} sites: Scrapy, no index", scrapy, f"{_lines(work / 'peer.jsonl'):,} pages")
         for engine in ("tantivy", "whoosh"):
             ours = _crawl(seeds, work / engine, "--engine", engine)
             stored = sum(json.loads(ours.output)["by_status"][status] for status in ("db_fetched", "db_duplicate"))
@@ -28,6 +29,13 @@ def documentation(work: Path, cache: Path) -> None:
         report("`crawl --refresh`", refresh, f"answers: {dict(Counter((work / 'access.log').read_text().split()))}")
     for command in (["--help"], ["status", "--dir", crawl], ["search", "write ahead log", "--dir", crawl]):
         report(f"`cobnut {command[0]}`, best of 5", f"{min(timed(COBNUT, *command).seconds for _ in range(5)):.2f} s")
+    reindex = timed(COBNUT, "reindex", "--dir", crawl).cpu_seconds
+    with stock_index(crawl) as (_, stock):
+        report(
+            "`reindex`, CPU time",
+            f"{reindex:.1f} s",
+            f"Whoosh's writer: {stock:.1f} s, {stock / reindex:.1f} times that",
+        )
 
 
 def news(work: Path, articles: Path) -> None:

@@ -21,6 +21,7 @@ from cobnut.pipeline.storage.documents import view_documents
 from cobnut.pipeline.storage.store import Store
 
 DEPTH = 10
+_TEXT = analysis.StemmingAnalyzer()
 Rank = Callable[[str], list[str]]
 """The URLs of the best hits for a query."""
 
@@ -100,9 +101,21 @@ def _systems(crawl: Path, match: Match, peer: bool) -> Iterator[tuple[str, Rank]
 
 @contextmanager
 def _stock_whoosh(crawl: Path, match: Match) -> Iterator[Rank]:
-    """Stemmed title and main text under BM25F, falling back to any word as Cobnut does."""
-    text = analysis.StemmingAnalyzer()
-    schema = fields.Schema(url=fields.STORED, title=fields.TEXT(text, field_boost=2.0), text=fields.TEXT(text))
+    """BM25F, falling back to any word as Cobnut does."""
+    with stock_index(crawl) as (stock, _), stock.searcher() as searcher:
+
+        def rank(asked: str) -> list[str]:
+            words = [query.Or([query.Term(name, token.text) for name in ("title", "text")]) for token in _TEXT(asked)]
+            hits = searcher.search(query.And(words), limit=None) if match == "all" else None
+            return [hit["url"] for hit in (hits or searcher.search(query.Or(words), limit=None))[:DEPTH]]
+
+        yield rank
+
+
+@contextmanager
+def stock_index(crawl: Path) -> Iterator[tuple[index.Index, float]]:
+    """The stemmed title and main text of a crawl's documents, and the CPU seconds that Whoosh's own writer took."""
+    schema = fields.Schema(url=fields.STORED, title=fields.TEXT(_TEXT, field_boost=2.0), text=fields.TEXT(_TEXT))
     store = Store.open(crawl)
     with store.reading() as database:
         view_documents(store, database)
@@ -112,17 +125,7 @@ def _stock_whoosh(crawl: Path, match: Match) -> Iterator[Rank]:
         with stock.writer(limitmb=512) as writer:
             for document in documents:
                 writer.add_document(**document)
-        print(f"{'':<14}stock Whoosh indexed {len(documents)} documents in {time.process_time() - started:.1f} CPU-s")
-        with stock.searcher() as searcher:
-
-            def rank(asked: str) -> list[str]:
-                words = [
-                    query.Or([query.Term(name, token.text) for name in ("title", "text")]) for token in text(asked)
-                ]
-                hits = searcher.search(query.And(words), limit=None) if match == "all" else None
-                return [hit["url"] for hit in (hits or searcher.search(query.Or(words), limit=None))[:DEPTH]]
-
-            yield rank
+        yield stock, time.process_time() - started
 
 
 def _discounted(gains: list[int]) -> float:
