@@ -64,9 +64,7 @@ def _searches(crawl: Path) -> dict[str, float]:
         return {
             "command": _median(lambda query: timed(COBNUT, "search", query, "--dir", crawl)),
             "Python": _median(searcher.search),
-            "HTTP": _median(
-                lambda query: urlopen(f"{api}?{urlencode({'q': query})}").read()
-            ),
+            "HTTP": _median(lambda query: urlopen(f"{api}?{urlencode({'q': query})}").read()),
         }
 
 

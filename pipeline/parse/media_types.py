@@ -110,8 +110,19 @@ def type_of_name(name: str) -> str:
     return _types_by_suffix().get(name[name.rfind(".") :].lower(), "")
 
 
+def suffix_of(media_type: str) -> str:
+    """The usual suffix with its dot, or an empty string."""
+    ours = (_TEXT_SUFFIXES | _BINARY_SUFFIXES).get(_ALIASES.get(media_type, media_type))
+    return f".{ours.split()[0]}" if ours else _python_types().guess_extension(media_type) or ""
+
+
+@cache
+def _python_types() -> MimeTypes:
+    """A new MimeTypes holds Python's own table and not the system's, so all machines agree."""
+    return MimeTypes()
+
+
 @cache
 def _types_by_suffix() -> dict[str, str]:
     ours = {**_TEXT_SUFFIXES, **_BINARY_SUFFIXES}
-    # A new MimeTypes holds Python's own table and not the system's, so all machines agree.
-    return MimeTypes().types_map[True] | {f".{end}": name for name, ends in ours.items() for end in ends.split()}
+    return _python_types().types_map[True] | {f".{end}": name for name, ends in ours.items() for end in ends.split()}
