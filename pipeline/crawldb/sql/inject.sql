@@ -1,3 +1,6 @@
+-- Keeping the order would leave the insert to one core.
+SET SESSION preserve_insertion_order = false;
+
 -- Few seeds are given twice, so only those that share a hash are sorted.
 CREATE TEMP TABLE repeated AS SELECT hash(url) AS key FROM given GROUP BY key HAVING count(*) > 1;
 
