@@ -67,7 +67,9 @@ def crawl_to_the_end(folder, arguments, aims=None, *, when_full=None):
             filler.unlink(missing_ok=True)
         filler.unlink(missing_ok=True)
         assert result.returncode == 0, result.stderr
-        assert not (strays := list(temporary.iterdir())), strays
+        # To find its folder, Python's tempfile writes and deletes a 4-byte file, and a kill can fall between the two.
+        strays = [path for path in temporary.iterdir() if path.is_dir() or path.stat().st_size != 4]
+        assert not strays, strays
         blows = list(map(json.loads, (shared / "blows").read_text().splitlines()))
         return Attempts(blows, {tally.name: tally.stat().st_size for tally in sorted(shared.glob("*@*"))})
 
