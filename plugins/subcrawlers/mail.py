@@ -1,6 +1,5 @@
 """The attachments of an e-mail, and the messages of a mailbox."""
 
-import mimetypes
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -20,7 +19,7 @@ def attachments(source: Source) -> Iterator[Member]:
     parts = (part for part in leaves(read_message(source)) if not is_body(part))
     for number, part in enumerate(parts, 1):
         content_type, charset = part.get_content_type(), part.get_content_charset()
-        name = part.get_filename() or f"attachment-{number}{mimetypes.guess_extension(content_type) or ''}"
+        name = part.get_filename() or f"attachment-{number}{types.suffix_of(content_type)}"
         content = content_of(part)
         declared = f"{content_type}; charset={charset}" if charset else content_type
         yield Member(name, partial(BytesIO, content), len(content), content_type=declared)

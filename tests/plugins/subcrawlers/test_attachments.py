@@ -1,5 +1,7 @@
+import mimetypes
 from email.message import EmailMessage
 
+from cobnut.pipeline.parse.media_types import DOCX
 from support.documents import members, parsed, unpacked
 
 
@@ -22,6 +24,13 @@ def test_attachments_are_members_and_the_body_is_not():
     assert (name, parsed(name, forwarded).title) == ("attachment-3.eml", "Inner")
     assert list(members("a.eml", mail.as_bytes()))[1].content_type == "text/plain; charset=iso-8859-2"
     assert parsed("a.eml", mail.as_bytes()).main_text.strip() == "Hello"
+
+
+def test_a_nameless_attachment_has_the_same_name_on_every_machine(monkeypatch):
+    monkeypatch.setattr("mimetypes._db", mimetypes.MimeTypes())  # As without /etc/mime.types.
+    mail = message("Outer")
+    mail.add_attachment(b"PK", *DOCX.split("/"))
+    assert unpacked("a.eml", mail.as_bytes()) == [("attachment-1.docx", b"PK")]
 
 
 def test_each_message_of_a_mailbox_is_a_member():
