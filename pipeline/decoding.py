@@ -13,7 +13,7 @@ def decode_text(data: bytes, charset: str | None = None) -> str:
 
 def known_charset(charset: str | None) -> str | None:
     """The encoding that the WHATWG Encoding Standard means by a label. Browsers ignore a label that it lacks."""
-    try:
+    try:  # Not `codecs.lookup`, which respells a label first, and so takes `utf_8` and refuses `iso_8859-1:1987`.
         return parse(b"", encoding=charset).encoding if charset else None
     except (LookupError, ValueError):
         return None

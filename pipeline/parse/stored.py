@@ -1,24 +1,18 @@
 """Gives back the exact bytes of a page or an archive member."""
 
-import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
-from urllib.parse import unquote
 
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.parse.content import Content, find_content
 from cobnut.pipeline.parse.interfaces import Member, Source, UnreadableError
 from cobnut.pipeline.parse.members import CHUNK_BYTES, SEPARATOR, MemberUrls, member_source, spool
 from cobnut.pipeline.parse.readers import Readers, readers
-from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.store import Store
-from cobnut.pipeline.urls.typed import typed_url
-
-# A compressed tar is one archive, but `a.tgz::a.tar::b.txt` is a fair way to ask for `a.tgz::b.txt`.
-_INNER_TAR = re.compile(r"(?i)(\.(?:gz|z|bz2|xz|zst|tgz|tbz2?|txz|tzst))::[^/:]+\.tar(?=::)")
+from cobnut.pipeline.urls.typed import url_spellings
 
 
 def stored_url(store: Store, typed: str) -> str:
@@ -27,19 +21,6 @@ def stored_url(store: Store, typed: str) -> str:
     with store.reading() as database:
         found: str | None = database.value(Path(__file__).with_suffix(".sql"), guesses=guesses)
     return found or guesses[0]
-
-
-def url_spellings(typed: str, settings: Settings) -> list[str]:
-    """How the crawldb may spell a URL or path that may go on into an archive, the likeliest first."""
-    typed = typed.encode(errors="replace").decode()
-    # The separator may also be part of an IPv6 address or a page's name, so each place that it could be is tried.
-    ends = [match.start() for match in re.finditer(SEPARATOR, typed)]
-    guesses = [typed]
-    for end in (*ends, len(typed)):
-        with suppress(CobnutError):
-            page, path = typed_url(typed[:end], settings), typed[end:]
-            guesses += [page + path, page + unquote(path)]  # Browsers and WARC files escape a member's path.
-    return [*guesses, *(_INNER_TAR.sub(r"\1", guess) for guess in guesses)]
 
 
 def stored_bytes(store: Store, url: str) -> Iterator[bytes]:

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from cobnut.pipeline.parse.stored import url_spellings
 from cobnut.pipeline.reports.backlog import Backlog, backlog
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
 from cobnut.pipeline.terminal import local_time, printable
 from cobnut.pipeline.urls.policy import url_policy
-from cobnut.pipeline.urls.typed import is_url, typed_url
+from cobnut.pipeline.urls.typed import is_url, typed_url, url_spellings
 
 Row = dict[str, Any]
 

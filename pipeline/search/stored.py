@@ -6,8 +6,7 @@ from typing import Any
 from cobnut.pipeline.search.results import Anchor, Hit, StoredPage
 from cobnut.pipeline.search.snapshot import Snapshot
 from cobnut.pipeline.search.snippets import Snippets
-
-_NESTING = "::"
+from cobnut.pipeline.urls.records import MEMBER_SEPARATOR
 
 
 def hit(snapshot: Snapshot, document: int, snippets: Snippets, score: float, more_from_site: int) -> Hit:
@@ -42,5 +41,5 @@ def _shown(snapshot: Snapshot, document: int) -> dict[str, Any]:
 def _containers(outermost: str, innermost: str) -> list[str]:
     if not innermost:
         return []
-    paths = innermost.removeprefix(outermost).split(_NESTING)[1:]
-    return list(accumulate(paths, lambda url, path: url + _NESTING + path, initial=outermost))
+    paths = innermost.removeprefix(outermost).split(MEMBER_SEPARATOR)[1:]
+    return list(accumulate(paths, lambda url, path: url + MEMBER_SEPARATOR + path, initial=outermost))

@@ -14,12 +14,11 @@ from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.memory import forget_host
 from cobnut.pipeline.files import remove
 from cobnut.pipeline.index.stage import finish_index
-from cobnut.pipeline.parse.stored import url_spellings
 from cobnut.pipeline.storage.catalogue import reconcile, segments_on_disk
 from cobnut.pipeline.storage.parts import open_part, row_groups, write_part
 from cobnut.pipeline.storage.segment import Segment, Sequence
 from cobnut.pipeline.storage.store import Store
-from cobnut.pipeline.urls.typed import is_url, typed_url
+from cobnut.pipeline.urls.typed import is_url, typed_url, url_spellings
 
 
 @dataclass(frozen=True)

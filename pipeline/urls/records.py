@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+MEMBER_SEPARATOR = "::"  # A member's URL is its container's, this, and its path.
+
 
 class LinkKind(StrEnum):
     LINK = "link"  # An anchor, frame or canonical link in a document.

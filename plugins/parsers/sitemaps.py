@@ -24,7 +24,7 @@ class SitemapParser:
 
     def parse(self, source: Source) -> Parsed:
         text = decode_text(_unpacked(source.stream), source.charset).strip()
-        if (root := parse_xml(text)) is not None and name_of(root).lower() in _ROOTS:
+        if (root := parse_xml(text)) is not None and name_of(root) in _ROOTS:
             return Parsed(links=_xml_links(root), noindex=True)
         if text.startswith("<"):
             raise UnreadableError(ParseStatus.FAILED, "not a sitemap or feed")
