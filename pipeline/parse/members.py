@@ -15,8 +15,8 @@ from urllib.parse import quote
 from cobnut.pipeline.parse.detection import detect_type
 from cobnut.pipeline.parse.interfaces import Member, Source
 from cobnut.pipeline.parse.media_types import split_header
+from cobnut.pipeline.urls.records import MEMBER_SEPARATOR
 
-SEPARATOR = "::"
 MAX_PATH = 1024
 
 _IN_MEMORY_BYTES = 8 * 2**20
@@ -39,7 +39,7 @@ class MemberUrls:
             self._uses[name] += 1
             distinct = f"{name}~{self._uses[name]}"
         self._uses[distinct] = 1
-        return self._container + SEPARATOR + distinct
+        return self._container + MEMBER_SEPARATOR + distinct
 
 
 @cache

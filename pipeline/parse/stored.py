@@ -9,9 +9,10 @@ from typing import BinaryIO
 from cobnut.pipeline.errors import CobnutError
 from cobnut.pipeline.parse.content import Content, find_content
 from cobnut.pipeline.parse.interfaces import Member, Source, UnreadableError
-from cobnut.pipeline.parse.members import CHUNK_BYTES, SEPARATOR, MemberUrls, member_source, spool
+from cobnut.pipeline.parse.members import CHUNK_BYTES, MemberUrls, member_source, spool
 from cobnut.pipeline.parse.readers import Readers, readers
 from cobnut.pipeline.storage.store import Store
+from cobnut.pipeline.urls.records import MEMBER_SEPARATOR
 from cobnut.pipeline.urls.typed import url_spellings
 
 
@@ -65,7 +66,7 @@ def _member_holding(container: Source, url: str, plugins: Readers, stack: ExitSt
     if sub_crawler := plugins.sub_crawlers.get(container.content_type):
         # The listing must stay open for as long as its member is read.
         for member in stack.enter_context(closing(each for each in sub_crawler.members(container))):
-            if (url + SEPARATOR).startswith((member_url := urls.next(member.path)) + SEPARATOR):
+            if (url + MEMBER_SEPARATOR).startswith((member_url := urls.next(member.path)) + MEMBER_SEPARATOR):
                 return member, member_url
     raise CobnutError(f"{url} is not in the stored archive. Has a plugin been removed since the crawl?")
 

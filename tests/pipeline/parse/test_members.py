@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cobnut.pipeline.parse.members import SEPARATOR, MemberUrls
+from cobnut.pipeline.parse.members import MemberUrls
 from support.archives import tar_of, zip_of
 from support.parsing import Fetched, links_of, parsed_rows, rows_of
 
@@ -61,7 +61,7 @@ def test_odd_and_repeated_names_stay_distinct_and_never_reach_the_disk(parse_zip
 @given(st.lists(st.text(alphabet="a:~2%3A./\n\udc80", max_size=5)))
 def test_no_member_url_can_be_taken_for_another_or_for_a_path_through_one(paths):
     urls = MemberUrls("http://example.test/a.zip")
-    named = [urls.next(path) + SEPARATOR for path in paths]
+    named = [urls.next(path) + "::" for path in paths]
     assert all(sum(other.startswith(url) for other in named) == 1 for url in named)
     assert all(url.isprintable() for url in named)
 
