@@ -8,8 +8,10 @@ import dagster as dg
 from pydantic import Field
 
 from cobnut.assets.failures import plain_failures
+from cobnut.assets.jobs import crawl_round, process_segment
 from cobnut.assets.partitions import sync_partitions
 from cobnut.assets.runs import LOCK_TAG, Lock, close_abandoned_runs, crawl_tags, lock_if_free
+from cobnut.pipeline import cycle
 from cobnut.pipeline.crawl import Crawl
 from cobnut.pipeline.storage.store import Store
 
@@ -28,6 +30,8 @@ class CrawlResource(dg.ConfigurableResource[Crawl]):
             stack.enter_context(crawl)
             if context.instance and context.run:  # A sensor has no run.
                 stack.enter_context(_locked_for(context.instance, context.run, crawl.store))
+                if context.run.job_name in (crawl_round.name, process_segment.name):
+                    crawl.executor.warm_up(cycle.prepare_worker)  # While Dagster gets to the first step.
             yield crawl
 
 

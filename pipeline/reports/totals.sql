@@ -14,7 +14,9 @@ SELECT
                 AND coalesce(outcome NOT IN ('fetch_retry', 'fetch_denied'), true)
             -- A 404 that leaves nothing to search is a mistyped seed; a robots rule has no code, and is an answer.
             WHEN outcome = 'fetch_gone' THEN code IS NULL OR EXISTS (FROM versions)
-            WHEN outcome = 'fetch_redir_perm' THEN redirect_to NOT IN (SELECT url FROM pages WHERE is_seed)
+            WHEN outcome = 'fetch_redir_perm' THEN redirect_to NOT IN (
+                SELECT url FROM pages WHERE is_seed AND url IN (SELECT redirect_to FROM pages)  -- Not millions of seeds.
+            )
             ELSE outcome NOT IN ('fetch_retry', 'fetch_denied')
         END
     ) AS has_reached_seed

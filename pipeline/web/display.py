@@ -1,6 +1,5 @@
 """How documents, URLs and facet values are worded on a page."""
 
-import mimetypes
 from datetime import datetime
 from itertools import pairwise
 from urllib.parse import unquote
@@ -13,15 +12,13 @@ from cobnut.pipeline.terminal import printable
 
 Shown = Hit | StoredPage
 
-_SUFFIXES = "RSS XML MBOX RTF DOCX XLSX PPTX ODT ODS ODP EPUB GZ BZ2 XZ ZST 7Z RAR"
-# Types whose usual file suffix would not do as a name, or that not every system knows.
+# Types whose usual file suffix would not do as a name.
 _TYPES = {
     media_types.TEXT: "Text",
     media_types.MARKDOWN: "Markdown",
     media_types.EMAIL: "Email",
     media_types.ATOM: "Atom",
     media_types.JSON_LINES: "JSON Lines",
-    **{media_types.type_of_name(f".{suffix}"): suffix for suffix in _SUFFIXES.split()},
 }
 _LANGUAGE_PAIRS = """af:Afrikaans ak:Akan am:Amharic ar:Arabic az:Azerbaijani be:Belarusian bg:Bulgarian bn:Bengali
     ca:Catalan cs:Czech cy:Welsh da:Danish de:German el:Greek en:English eo:Esperanto es:Spanish et:Estonian
@@ -73,7 +70,7 @@ def highlighted(hit: Hit) -> Markup:
 
 
 def type_name(content_type: str) -> str:
-    suffix = mimetypes.guess_extension(content_type, strict=False)
+    suffix = media_types.suffix_of(content_type)
     return _TYPES.get(content_type) or (suffix[1:].upper() if suffix else content_type)
 
 

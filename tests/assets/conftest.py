@@ -13,5 +13,6 @@ def operator(tmp_path, executor, monkeypatch):
     warnings.filterwarnings("ignore", "Parameter `owners`")  # As the definitions do; pytest resets that.
     real_map = LocalExecutor.map
     monkeypatch.setattr(LocalExecutor, "map", lambda _, *call: real_map(executor, *call))
+    monkeypatch.setattr(LocalExecutor, "warm_up", lambda *_: None)
     with closing(Operator(tmp_path / "crawl")) as operator:
         yield operator
