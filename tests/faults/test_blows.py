@@ -93,7 +93,7 @@ def seconds_lost(site, kills):
             # The server may take up a request only after its sender has died.
             causes = [kill["at"] for kill in kills if request.started - 5 < kill["at"] < last[request.path].started]
             assert causes, f"{request.path} was fetched twice without a kill in between"
-            yield min(causes) - request.started
+            yield min((at - request.started for at in causes if at > request.started), default=0)
 
 
 def test_the_saboteur_knows_every_stage(unbroken):

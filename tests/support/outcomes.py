@@ -39,7 +39,8 @@ def outcome(folder):
                 for words in ("common", "link", "old OR new")
             ],
             "faults": find_faults(crawl.store),
-            "kinds of file": {_kind(path.relative_to(folder)) for path in folder.rglob("*")},
+            # SQLite keeps its log until it next opens, if the disk is full as it closes.
+            "kinds of file": {_kind(path.relative_to(folder)) for path in folder.rglob("*") if ".db-" not in path.name},
         }
 
 
