@@ -25,11 +25,20 @@ def language_of(declared: str | None, text: str) -> str | None:
         return code
     if len(text) < _FEWEST_CHARACTERS:
         return None
-    return _SHORT_CODES.get(detect_language(_prose(text), _CONFIDENT).language or "")
+    # In wrapped text the longest lines are not prose, but rules, tables or URLs.
+    return _detected(_prose(text)) or _detected(_middle(text, _SAMPLE_CHARACTERS))
+
+
+def _detected(sample: str) -> str | None:
+    return _SHORT_CODES.get(detect_language(sample, _CONFIDENT).language or "")
 
 
 def _prose(text: str) -> str:
     """The longest lines of the middle, which is clear of title pages. Menus, tables and code have short lines."""
-    start = max(0, len(text) - _MIDDLE_CHARACTERS) // 2
-    lines = heapq.nlargest(_SAMPLE_LINES, text[start : start + _MIDDLE_CHARACTERS].split("\n"), key=len)
-    return " ".join(line[:_LINE_CHARACTERS] for line in lines)[:_SAMPLE_CHARACTERS]
+    lines = heapq.nlargest(_SAMPLE_LINES, _middle(text, _MIDDLE_CHARACTERS).split("\n"), key=len)
+    return " ".join(_middle(line, _LINE_CHARACTERS) for line in lines)[:_SAMPLE_CHARACTERS]
+
+
+def _middle(text: str, characters: int) -> str:
+    start = max(0, len(text) - characters) // 2
+    return text[start : start + characters]

@@ -19,9 +19,15 @@ MAX_CHARACTERS = 2_000_000  # Of markup. Anything longer is a book, on which tra
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:[\s\[]*"\w*(?:Article|Posting)"')
 _ARTICLE_TYPE = re.compile("Article|Posting")
 _MARKED = "article, [itemtype$=Article], [itemtype$=Posting]"
-_DATED_OR_SIGNED = (
+# Each blog theme has names of its own, such as post-date, postDate and entry__author.
+_THEMED = (
+    "[class*=date i]:not([class*=update i], [class*=idate i], [class*=revision i]), "
+    "[class*=author i]:not([class*=authori i]), [class*=byline i], [class*=posted i], address, "
+    ".meta, [class*=meta i]:is([class*=post i], [class*=entry i], [class*=article i])"
+)
+_SIGNS_OF_A_POST = (
     "time:not([itemprop=dateModified]), [itemprop=datePublished], [itemprop=author], a[rel~=author], "
-    ".byline, .author, .date, .published"
+    f".byline, .author, .date, .published, :is({_MARKED}) :is({_THEMED}, [class*=comments i])"
 )
 _NEVER_CONTENT = (
     'script:not([type="application/ld+json"], [type^="math/"]), style, link, svg, img, source, iframe, select, '
@@ -37,8 +43,8 @@ def is_article(document: Document, head: Head) -> bool:
         return True
     if any(_SCHEMA_TYPE.search(script.text) for script in document.select('script[type="application/ld+json"]')):
         return True
-    # Documentation themes put these marks on every page, so they count only beside a date or a byline.
-    return bool(document.select_one(_MARKED) and (head.date() or document.select_one(_DATED_OR_SIGNED)))
+    # Documentation themes put these marks on every page, so they count only beside a date, a byline or comments.
+    return bool(document.select_one(_MARKED) and (head.date() or document.select_one(_SIGNS_OF_A_POST)))
 
 
 def read_article(document: Document, parsed: Parsed) -> None:

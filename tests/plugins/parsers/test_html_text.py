@@ -198,6 +198,7 @@ def test_main_text_of_the_public_articles(store, executor):
     [
         "<div role=main itemscope itemtype=http://schema.org/Article>{}</div>",
         "<div>Advert</div><article>{}</article>",
+        "<article>{}<i class='last-updated validate git-revision-date'></i></article><p class=site-author>Ann",
     ],
 )
 def test_an_undated_article_is_a_reference_page_and_keeps_its_lists_of_links(parse_one, frame):
@@ -216,6 +217,17 @@ def test_a_dated_article_is_told_from_what_surrounds_it(parse_one):
     assert (row["date"], "Share" in row["main_text"]) == (datetime(2020, 3, 1, tzinfo=UTC), False)
 
 
+@pytest.mark.parametrize("name", ["post-date", "postDate", "entry__date", "blog-post-meta", "meta"])
+def test_a_post_is_dated_whatever_its_theme_calls_the_line(parse_one, name):
+    row = parse_one(f"<article><h1>Hazel</h1><p class={name}>March 1, 2020</p>{PROSE}</article>")
+    assert row["date"] == datetime(2020, 3, 1, tzinfo=UTC)
+
+
+def test_an_undated_posts_comments_are_no_part_of_its_main_text(parse_one):
+    row = parse_one(f"<article>{PROSE}<section id=comments class=comments><p>First!</p></section></article>")
+    assert ("pollen" in row["main_text"], "First" in row["main_text"]) == (True, False)
+
+
 def test_a_teaser_is_not_taken_for_the_main_text(parse_one):
     assert "pollen" in parse_one(f"<nav>Menu</nav>{PROSE}<article>Read also</article>")["main_text"]
 
@@ -224,6 +236,14 @@ def test_language_is_told_by_the_prose_and_not_by_a_table(parse_one):
     table = "".join(f"<tr><td>{name}-mode<td>lib{name}" for name in ("tempus", "quota", "status", "nexus") * 40)
     german = "<p>Die Hasel blüht im späten Winter, lange bevor sie Blätter hat, und der Wind trägt ihren Pollen weit."
     assert parse_one(f"{german * 6}<table>{table}</table>".encode())["language"] == "de"
+
+
+@pytest.mark.parametrize(
+    ("before", "between"), [(("-" * 79 + "\n") * 8, "\n"), ("Acme | 2024-03-01 | www.acme.example | " * 7, " ")]
+)
+def test_language_of_plain_text_is_not_told_by_its_rules_or_its_letterhead(parse_one, before, between):
+    german = ["Die Hasel blüht im späten Winter, lange bevor sie Blätter hat,", "und der Wind trägt ihren Pollen weit."]
+    assert parse_one((before + between.join(german * 30)).encode(), "/a.txt", "text/plain")["language"] == "de"
 
 
 def test_a_logs_colour_codes_are_no_part_of_its_words(parse_one):
