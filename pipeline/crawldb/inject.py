@@ -6,6 +6,7 @@ from typing import Literal
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.crawldb.admission import url_rules
+from cobnut.pipeline.crawldb.recrawl import follow_default_interval
 from cobnut.pipeline.crawldb.scopes import add_scopes
 from cobnut.pipeline.crawldb.seed_files import StagedSeeds
 from cobnut.pipeline.storage.store import Store
@@ -26,6 +27,8 @@ def inject(
     """New URLs are due at once. Known ones become seeds, and `known` says what else becomes of them."""
     limits = store.settings.crawldb
     with store.exclusive(), store.writing() as database:
+        if not database.value("SELECT 1 FROM pages LIMIT 1"):  # Notes the default that the first pages get.
+            follow_default_interval(database, store.settings)
         database.view_parts("given", [seeds.folder])
         new = database.value(
             SQL / "inject.sql",

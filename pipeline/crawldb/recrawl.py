@@ -9,6 +9,7 @@ from cobnut.pipeline.fetch.memory import forget_robots
 from cobnut.pipeline.registry import rules_digest
 from cobnut.pipeline.settings import Settings
 from cobnut.pipeline.settings.crawldb import CrawlDbSettings
+from cobnut.pipeline.storage.database import Database
 from cobnut.pipeline.storage.store import Store
 
 
@@ -21,8 +22,7 @@ class Pause(NamedTuple):
 def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_days: float = 0) -> None:
     """Make folders and passing failures due, and with `refresh` everything. `add_days` acts as if they had passed."""
     with store.exclusive(), store.writing() as database:
-        interval = store.settings.crawldb.interval
-        database.run(SQL / "follow_interval.sql", interval=interval, built_in=CrawlDbSettings().interval)
+        follow_default_interval(database, store.settings)
         database.run(
             SQL / "bring_forward.sql",
             now=now,
@@ -33,6 +33,10 @@ def bring_forward(store: Store, *, now: datetime, refresh: bool = False, add_day
         )
         if refresh or add_days >= 1:
             forget_robots(store)
+
+
+def follow_default_interval(database: Database, settings: Settings) -> None:
+    database.run(SQL / "follow_interval.sql", interval=settings.crawldb.interval, built_in=CrawlDbSettings().interval)
 
 
 def _fetch_rules(settings: Settings) -> str:

@@ -304,7 +304,7 @@ def test_pages_follow_a_new_default_interval_unless_their_seed_gave_one(site, cr
     site.page("/a", "linked")
     site.page("/own", "weekly")
     (tmp_path / "seeds").write_text(f"{site.url()}\n{site.url('/own')}\tnutch.fetchInterval={7 * DAY}\n")
-    crawl_with().inject(seed_file=tmp_path / "seeds")
+    crawl_with({"db.fetch.interval.default": 2 * DAY}).inject(seed_file=tmp_path / "seeds")
 
     for days in (30, 1, 60):
         crawl = crawl_with({"db.fetch.interval.default": days * DAY})
