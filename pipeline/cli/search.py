@@ -1,6 +1,7 @@
 """`cobnut search`, and results as a terminal shows them."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
 import click
@@ -23,9 +24,12 @@ class _TakesMinusWords(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
-        # To click, what starts with a space is no option. One that only lacks a dash, as -json, stays an error.
+        for arg in takewhile("--".__ne__, args):
+            if arg.startswith("-") and f"-{arg}" in options:
+                raise click.UsageError(f"Write -{arg} for the option, or NOT {arg[1:]} to leave out the word.")
+        # To click, what starts with a space is no option.
         return super().parse_args(
-            ctx, [f" {arg}" if _MINUS_WORD.match(arg) and options.isdisjoint({arg, f"-{arg}"}) else arg for arg in args]
+            ctx, [f" {arg}" if _MINUS_WORD.match(arg) and arg not in options else arg for arg in args]
         )
 
 

@@ -36,7 +36,8 @@ def test_words_to_exclude_need_no_quotes_and_a_misspelt_option_is_not_one(folder
     answer = cobnut_json("search", *words, "-Dsearcher.hits.per.site=1", "-D", "crawl.depth=1", "--dir", folder)
 
     assert (answer["query"], answer["total"]) == (" ".join(words), 1)
-    assert cobnut("search", "kiwi", "-limit", 5, "--dir", folder, check=False).returncode == 2
+    refusal = cobnut("search", "kiwi", "-limit", 5, "--dir", folder, check=False)
+    assert (refusal.returncode, "Write --limit" in refusal.stderr) == (2, True)
 
 
 def test_a_folder_without_an_index_gets_one_line(tmp_path):
