@@ -61,7 +61,7 @@ class UrlPolicy:
             href = href[: href.find("#") + 1] or href  # Links that differ only in their fragments are resolved once.
             if href not in targets:
                 # Most links lead to the same place from every page of a folder, so its pages share the work.
-                is_shared = folder and len(href) < self._max_length and _NAMES_A_PATH.match(href)
+                is_shared = folder and len(folder) + len(href) < self._max_length and _NAMES_A_PATH.match(href)
                 targets[href] = self._known_target(href, folder) if is_shared else self._target(href, base)
             if target := targets[href]:
                 found[Outlink(target[0], " ".join(anchor.split())[:MAX_ANCHOR], kind, target[1])] = None
