@@ -7,6 +7,7 @@ import itertools
 import threading
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +16,13 @@ import duckdb
 from cobnut.pipeline.storage.scratch import scratch_path
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     import pyarrow as pa
 
     from cobnut.pipeline.settings import Settings
 
+_TEXTS_KEPT = 256
 _kept = threading.local()
 _attachments = itertools.count()
 
@@ -28,6 +30,7 @@ _attachments = itertools.count()
 @dataclass(frozen=True)
 class Database:
     connection: duckdb.DuckDBPyConnection
+    _parse: Callable[[str], list[duckdb.Statement]]
 
     def run(self, sql: Path | str, /, **parameters: object) -> duckdb.DuckDBPyConnection:
         """Run the statements in a file or string, binding each `$name`. The last one's result can be fetched."""
@@ -72,7 +75,7 @@ class Database:
         text = sql.read_text(encoding="utf-8") if isinstance(sql, Path) else sql
         *earlier, last = (
             (statement, {name: parameters[name] for name in statement.named_parameters})
-            for statement in self.connection.extract_statements(text)
+            for statement in self._parse(text)
         )
         for statement, values in earlier:
             self.connection.execute(statement, values)
@@ -92,6 +95,7 @@ class Engine:
         }
         self._instance = duckdb.connect(config=config)
         self._instance.execute("SET GLOBAL TimeZone = 'UTC'")
+        self._parse = lru_cache(_TEXTS_KEPT)(self._instance.extract_statements)  # A tenth of a small round's cost.
 
     @contextmanager
     def attached(self, file: Path | str, *, read_only: bool = False) -> Iterator[Database]:
@@ -101,7 +105,7 @@ class Engine:
         try:
             with self._instance.cursor() as connection:
                 connection.execute(f"USE {name}; SET enable_progress_bar = false")
-                yield Database(connection)
+                yield Database(connection, self._parse)
         finally:
             self._instance.execute(f"DETACH {name}")
 
