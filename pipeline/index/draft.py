@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ from cobnut.pipeline.storage.store import Store
 log = logging.getLogger(__name__)
 
 MAX_ANCHORS = 100
+_ANCHORS_FRESH_SECONDS = 30
 _SQL = Path(__file__).parent
 
 
@@ -70,7 +72,9 @@ class Draft:
 
     @property
     def has_outgrown_anchors(self) -> bool:
-        """Whether the index has doubled since they were indexed. Waiting for that keeps a long crawl's cost linear."""
+        """Waiting for the index to double keeps a long crawl's cost linear. A quick one can wait for its finish."""
+        if any(time.time() - piece.folder.stat().st_mtime < _ANCHORS_FRESH_SECONDS for piece in self._link_pieces):
+            return False
         return len(self._wanted) > 2 * sum(len(piece.table) for piece in self._link_pieces)
 
     def index_anchors(self) -> None:

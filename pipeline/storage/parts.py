@@ -12,13 +12,16 @@ import pyarrow.parquet as pq
 from cobnut.pipeline.errors import DamagedFileError, first_paragraph
 from cobnut.pipeline.files import written_aside
 
+_FORMAT = {"compression": "zstd", "compression_level": 3, "write_page_checksum": True}
+_BULKY = {"body", "text", "main_text"}  # Dictionaries and statistics of these take time and save nothing.
+
 
 def write_part(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch | pa.Table]) -> int:
     """Stream batches into one part, a row group each, and publish it. Returns the number of rows."""
-    rows = 0
+    rows, light = 0, [name for name in schema.names if name not in _BULKY]
     with (
         written_aside(path) as draft,
-        pq.ParquetWriter(draft, schema, compression="zstd", compression_level=3, write_page_checksum=True) as writer,
+        pq.ParquetWriter(draft, schema, use_dictionary=light, write_statistics=light, **_FORMAT) as writer,
     ):
         for batch in batches:
             writer.write(batch.select(schema.names).cast(schema))
