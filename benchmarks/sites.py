@@ -19,7 +19,9 @@ def documentation(work: Path, cache: Path, sites: dict[str, str]) -> None:
         report(f"{len(sites)} sites: Scrapy, no index", scrapy, f"{_lines(work / 'peer.jsonl'):,} pages")
         for engine in ("tantivy", "whoosh"):
             ours = _crawl(seeds, work / engine, "--engine", engine)
-            stored = sum(json.loads(ours.output)["by_status"][status] for status in ("db_fetched", "db_duplicate"))
+            stored = sum(
+                json.loads(ours.output)["by_status"].get(status, 0) for status in ("db_fetched", "db_duplicate")
+            )
             report(f"Cobnut, {engine}", ours, f"{stored:,} pages; {ours.seconds / scrapy.seconds:.2f} of Scrapy's time")
         crawl = work / "whoosh"
         report("Disk, less the index", f"{megabytes(crawl) - megabytes(crawl / 'index'):.0f} MB")
