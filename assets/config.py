@@ -30,8 +30,9 @@ class UpdateConfig(dg.Config):
 
 
 class RoundConfig(SeedConfig, SplitConfig):
-    topN: int | None = Field(default=None, description="Most URLs in the round.")
-    maxCount: int | None = Field(default=None, description="Most URLs of one host in the round.")
+    rounds: int = Field(default=1, ge=-1, description="Most rounds. -1 goes on until nothing is due.")
+    topN: int | None = Field(default=None, description="Most URLs in a round.")
+    maxCount: int | None = Field(default=None, description="Most URLs of one host in a round.")
     adddays: float = Field(default=0, ge=0, le=36500, description="Also take URLs that fall due in this many days.")
 
 

@@ -1,6 +1,7 @@
 """The jobs, and the way to run a segment's job from within a process."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import dagster as dg
 
@@ -51,19 +52,22 @@ class SegmentRunner:
 
 @dg.op
 def run_round(context: dg.OpExecutionContext, config: RoundConfig, crawl: dg.ResourceParam[Crawl]) -> None:
-    """A run cannot give itself a partition, so this one generates the segment and starts a second run for it."""
+    """A run cannot give itself a partition, so this one generates each segment and starts another run for it."""
     if config.seeds or config.seed_files:
         injected = crawldb.inject_given(config, crawl)
         context.log_event(dg.AssetMaterialization(crawldb.crawldb.key, metadata=injected.metadata))
     with plain_failures():
         store = overridden(crawl.store, {"generate.top.n": config.topN, "generate.max.count": config.maxCount})
         due_by = datetime.now(UTC) + timedelta(days=config.adddays)
-        if due := next(cycle.due_segments(store, crawl.executor, due_by=due_by), None):
+        tags = {"cobnut/started_by": context.run.run_id}
+        process = SegmentRunner(crawl, context.instance, no_clean=config.noClean, tags=tags)
+        segments = cycle.due_segments(store, crawl.executor, due_by=due_by)
+        for _ in count() if config.rounds < 0 else range(config.rounds):
+            if (due := next(segments, None)) is None:
+                context.log.info("Nothing is due.")
+                break
             context.log.info("Segment %s is processed in a run of its own.", due.name)
-            tags = {"cobnut/started_by": context.run.run_id}
-            SegmentRunner(crawl, context.instance, no_clean=config.noClean, tags=tags)(due)
-        else:
-            context.log.info("Nothing is due.")
+            process(due)
         _finish(context, crawl)
 
 
@@ -89,7 +93,7 @@ def _finish(context: dg.OpExecutionContext, crawl: Crawl, *, confirm_gone: bool 
 
 @dg.job(executor_def=EXECUTOR)
 def crawl_round() -> None:
-    """Injects any seeds in its config, and then crawls one round."""
+    """Injects any seeds in its config, and then crawls one round, or as many as `rounds` says."""
     run_round()
 
 

@@ -46,15 +46,11 @@ def _new(crawl: Path) -> Path:
 
 
 def _through_dagster(crawl: Path, seeds: list[str]) -> float:
-    """A new `dagster job execute` for each round, as a shell script would do it."""
-    config = json.dumps({"ops": {"run_round": {"config": {"seeds": seeds}}}})
+    config = json.dumps({"ops": {"run_round": {"config": {"seeds": seeds, "rounds": -1}}}})
     (config_file := crawl.with_suffix(".json")).write_text(config)
     dagster = ("env", f"COBNUT_DIR={crawl}", f"DAGSTER_HOME={crawl / 'dagster'}", COBNUT.with_name("dagster"))
-    round_ = (*dagster, "job", "execute", "-m", "cobnut.assets.definitions", "-j", "crawl_round")
-    seconds = timed(COBNUT, "ui", "--env", "--dir", crawl).seconds + timed(*round_, "-c", config_file).seconds
-    while json.loads(timed(COBNUT, "status", "--json", "--dir", crawl).output)["due"]:
-        seconds += timed(*round_).seconds
-    return seconds
+    job = ("job", "execute", "-m", "cobnut.assets.definitions", "-j", "crawl_round", "-c", config_file)
+    return timed(COBNUT, "ui", "--env", "--dir", crawl).seconds + timed(*dagster, *job).seconds
 
 
 def _searches(crawl: Path) -> dict[str, float]:

@@ -10,7 +10,7 @@ import pytest
 from cobnut.assets.partitions import sync_partitions
 from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.storage.segment import Sequence
-from support.crawls import fill, found, pages
+from support.crawls import fill, found, pages, word
 from support.operating import SETTINGS, Operator, failure, rows
 from support.waiting import wait_until
 
@@ -69,6 +69,16 @@ def test_a_round_obeys_its_config(operator, site):
 
     assert operator.run("crawl_round", run_round={"adddays": 31}).success
     assert operator.metadata("fetchlist")["urls"] == 4
+
+
+@pytest.mark.parametrize(("rounds", "reached"), [(2, 2), (-1, 3)])
+def test_one_launch_can_crawl_many_rounds(operator, site, rounds, reached):
+    for step in range(3):
+        site.page(f"/{word(step)}", f"walnut {word(step)}", [f"/{word(step + 1)}"] if step < 2 else [])
+
+    assert operator.run("crawl_round", run_round={"seeds": [site.url(f"/{word(0)}")], "rounds": rounds}).success
+
+    assert len(operator.segments) == len(found(operator.crawl, "walnut")) == reached
 
 
 def test_cleaned_intermediates_say_how_to_rebuild_them_and_that_works(operator, site):
