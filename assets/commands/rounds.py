@@ -76,8 +76,6 @@ def run_crawl(
                 rounds=rounds, refresh=refresh, add_days=adddays, confirm_gone=confirm_gone, process=process
             )
         except KeyboardInterrupt:
-            # Repeating either option would make the pages that were just checked due again.
-            command = "`cobnut crawl` without --refresh or --adddays" if refresh or adddays else "the same command"
-            log.warning("Stopped. Nothing is lost: %s goes on from here.", command)
+            log.warning("Stopped. Nothing is lost: the same command goes on from here.")
             raise
     return Outcome(status, progress.rounds, progress.done, round(progress.seconds, 2))

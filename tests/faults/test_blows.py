@@ -4,14 +4,11 @@ import os
 import random
 import shutil
 from collections import Counter
-from datetime import UTC, datetime
 
 import pytest
 
 from cobnut.pipeline import Crawl
-from cobnut.pipeline.crawldb.recrawl import bring_forward
 from cobnut.pipeline.fetch.chunks import CHUNK_SECONDS
-from cobnut.pipeline.storage.store import Store
 from support.crawls import fill
 from support.outcomes import outcome, publish
 from support.sabotage import SEED, aims_at, crawl_to_the_end, stage_of
@@ -40,6 +37,7 @@ class Unbroken:
 
         self.earlier = place / "earlier" if version == "new" else None
         if self.earlier:
+            self.arguments.append("--refresh")
             self._publish("old")
             with Crawl(self.earlier, settings) as crawl:
                 crawl.run(seeds)
@@ -54,7 +52,6 @@ class Unbroken:
         shutil.rmtree(folder, ignore_errors=True)
         if self.earlier:
             shutil.copytree(self.earlier, folder)
-            bring_forward(Store.open(folder), now=datetime.now(UTC), refresh=True)
         for site in self.hosts:
             site.requests.clear()
 
@@ -112,7 +109,7 @@ def test_a_full_disk_stops_a_crawl_with_one_line_and_loses_nothing(unbroken, dis
     folder = disk / "crawl"
 
     def when_full(printed):
-        [line] = [line for line in printed.splitlines() if not line.startswith("Round ")]
+        [line] = [line for line in printed.splitlines() if not line.startswith(("Round ", "Going on "))]
         print("Stopped:", line)
         assert str(folder) in line
         assert "Free some disk" in line
