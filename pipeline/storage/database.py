@@ -106,6 +106,10 @@ class Engine:
             with self._instance.cursor() as connection:
                 connection.execute(f"USE {name}; SET enable_progress_bar = false")
                 yield Database(connection, self._parse)
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # What DuckDB makes of Ctrl-C.
+                raise KeyboardInterrupt from None
+            raise
         finally:
             self._instance.execute(f"DETACH {name}")
 

@@ -1,6 +1,9 @@
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -79,3 +82,20 @@ def test_a_crawl_moved_to_an_awkward_path_reads_its_own_files(site, crawl, crawl
     paths = fill(site, 3, "edited")
     moved.run(refresh=True)
     assert found(moved, "edited") == set(paths)
+
+
+def test_ctrl_c_in_a_query_is_an_interrupt_and_undoes_the_transaction(crawl):
+    def interrupted():
+        with crawl.store.writing() as database:
+            database.run("UPDATE format SET version = 99")
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            database.value("SELECT sum(hash(range)) FROM range(10_000_000_000)")
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores the signal.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            interrupted()
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+    assert crawl.sql("FROM format") == [{"version": 1}]
