@@ -58,7 +58,11 @@ def run_round(context: dg.OpExecutionContext, config: RoundConfig, crawl: dg.Res
         context.log_event(dg.AssetMaterialization(crawldb.crawldb.key, metadata=injected.metadata))
     with plain_failures():
         store = overridden(crawl.store, {"generate.top.n": config.topN, "generate.max.count": config.maxCount})
-        due_by = datetime.now(UTC) + timedelta(days=config.adddays)
+        due_by = datetime.now(UTC)
+        if config.rounds == 1:
+            due_by += timedelta(days=config.adddays)
+        elif config.adddays:  # By a later date, the pages of one round would be due again in the next.
+            bring_forward(store, now=due_by, add_days=config.adddays)
         tags = {"cobnut/started_by": context.run.run_id}
         process = SegmentRunner(crawl, context.instance, no_clean=config.noClean, tags=tags)
         segments = cycle.due_segments(store, crawl.executor, due_by=due_by)

@@ -81,6 +81,15 @@ def test_one_launch_can_crawl_many_rounds(operator, site, rounds, reached):
     assert len(operator.segments) == len(found(operator.crawl, "walnut")) == reached
 
 
+def test_many_rounds_with_adddays_fetch_each_page_once(operator, site):
+    paths = fill(site, 2)
+    operator.crawl.run(site.url())
+
+    assert operator.run("crawl_round", run_round={"adddays": 31, "rounds": 4, "topN": 2}).success
+
+    assert [site.requested_paths.count(path) for path in ["/", *paths]] == [2, 2, 2]
+
+
 def test_cleaned_intermediates_say_how_to_rebuild_them_and_that_works(operator, site):
     fill(site, 1)
     segment = generated(operator, site.url())
