@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from cobnut.pipeline import cycle
 from cobnut.pipeline.crawldb.inject import InjectReport, inject
-from cobnut.pipeline.crawldb.recrawl import bring_forward
+from cobnut.pipeline.crawldb.refreshes import begin_or_resume
 from cobnut.pipeline.crawldb.seed_files import staged_seeds
 from cobnut.pipeline.execution.executors import executor_for
 from cobnut.pipeline.execution.interfaces import OnCounts
@@ -63,7 +63,7 @@ class Crawl:
             if seeds:
                 self.inject(seeds)
             started = datetime.now(UTC)
-            bring_forward(self.store, now=started, refresh=refresh, add_days=add_days)
+            begin_or_resume(self.store, now=started, refresh=refresh, add_days=add_days)
             for segment in islice(cycle.due_segments(self.store, self.executor, due_by=started), rounds):
                 process(segment)
             cycle.finish(self.store, self.executor, confirm_gone=confirm_gone)

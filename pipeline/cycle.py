@@ -9,7 +9,8 @@ from cobnut.pipeline.crawldb.dedup import dedup
 from cobnut.pipeline.crawldb.generate import generate
 from cobnut.pipeline.crawldb.invertlinks import invertlinks
 from cobnut.pipeline.crawldb.losses import settle_losses
-from cobnut.pipeline.crawldb.recrawl import end_refresh, first_pause_to_end
+from cobnut.pipeline.crawldb.recrawl import first_pause_to_end
+from cobnut.pipeline.crawldb.refreshes import end_refresh
 from cobnut.pipeline.crawldb.updatedb import updatedb
 from cobnut.pipeline.execution.interfaces import Executor
 from cobnut.pipeline.fetch.stage import fetch

@@ -8,6 +8,7 @@ import click
 from cobnut.pipeline.crawldb import dedup as dedup_stage
 from cobnut.pipeline.crawldb import invertlinks as invertlinks_stage
 from cobnut.pipeline.crawldb import updatedb as updatedb_stage
+from cobnut.pipeline.crawldb.refreshes import end_refresh
 from cobnut.pipeline.crawldb.revise import revise
 from cobnut.pipeline.nutch.command import echo_report, nutch_command
 from cobnut.pipeline.nutch.options import force_option, needless, revision_options, segments_options, setting
@@ -29,6 +30,7 @@ def updatedb(
     """Merge the results and links of parsed segments into the crawldb."""
     store, segments = place.crawldb_and_segments(paths, folders, every)
     with store.exclusive():
+        end_refresh(store)
         for segment in only_fetched(segments):
             echo_report("CrawlDb update", segment, updatedb_stage.updatedb(store, segment, now=datetime.now(UTC)))
         revise(store, normalize=normalize, filter=filter, now=datetime.now(UTC))

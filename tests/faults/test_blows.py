@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -62,12 +63,17 @@ class Unbroken:
             self.prepare(folder)
             aims = aims_at(self.operations, int(min(BLOWS, MOST_IN_A_CRAWL)), targets, chance, blows)
             print("Aims:", aims)
-            fallen = crawl_to_the_end(folder, self.arguments, aims, **options).blows
+            is_refreshed = partial(self._is_refreshed, folder)
+            fallen = crawl_to_the_end(folder, self.arguments, aims, is_refreshed=is_refreshed, **options).blows
             assert outcome(folder) == self.outcome
             yield fallen
             blows += fallen
         for (stage, target), count in sorted(Counter((blow["stage"], blow["target"]) for blow in blows).items()):
             print(f"Blows: {self.name:12} {stage:17} {target:7} {count:3}")
+
+    def _is_refreshed(self, folder):
+        has_reached_last_round = all("/only-in-new" in site.requested_paths for site in self.hosts)
+        return has_reached_last_round and not (folder / "crawldb/refresh.unfinished").exists()
 
     def _publish(self, version):
         for site in self.hosts:

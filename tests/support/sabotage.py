@@ -41,11 +41,12 @@ def aims_at(operations, count, targets, chance, blows):
     return aims
 
 
-def crawl_to_the_end(folder, arguments, aims=None, *, when_full=None):
+def crawl_to_the_end(folder, arguments, aims=None, *, when_full=None, is_refreshed=lambda: False):
     """`aims` gives for each address, such as "fetch@2#7", the `seconds` until a blow and its `target`.
 
     That is the "crawl", a "worker" (if the operation is one's) or the "disk". When a crawl fails on the full disk,
-    `when_full` is given what it printed, and then room is made.
+    `when_full` is given what it printed, and then room is made. A blow may fall after a refresh has ended, and then
+    `--refresh` is left off, since it would rightly begin another.
     """
     aims, filler = aims or {}, folder.with_name("filler")
     with TemporaryDirectory() as name:
@@ -65,6 +66,8 @@ def crawl_to_the_end(folder, arguments, aims=None, *, when_full=None):
             elif result.returncode != -signal.SIGKILL:
                 break
             filler.unlink(missing_ok=True)
+            if is_refreshed():
+                arguments = [each for each in arguments if each != "--refresh"]
         filler.unlink(missing_ok=True)
         assert result.returncode == 0, result.stderr
         # To find its folder, Python's tempfile writes and deletes a 4-byte file, and a kill can fall between the two.

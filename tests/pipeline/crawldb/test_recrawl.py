@@ -1,13 +1,9 @@
 import shutil
 import time
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from cobnut.pipeline import cycle
-from cobnut.pipeline.crawldb.recrawl import bring_forward
 from cobnut.pipeline.fetch import health
-from cobnut.pipeline.reports.status import count_due
 from support.crawls import fill, found, pages, trouble, word
 from support.fetching import InProcess
 
@@ -301,56 +297,6 @@ def test_adddays_fetches_what_would_be_due_once(site, crawl):
     assert site.requested_paths.count("/") == 1
     crawl.run(add_days=400)
     assert site.requested_paths.count("/") == 2
-
-
-def stop_after_one_round(crawl, **options):
-    def process(segment):
-        cycle.process_segment(crawl.store, segment, crawl.executor)
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        crawl.run(process=process, **options)
-
-
-def times_fetched(site, paths):
-    return sorted(site.requested_paths.count(path) for path in ["/", *paths])
-
-
-@pytest.mark.parametrize("options", [{"refresh": True}, {"add_days": 31}])
-def test_repeating_a_stopped_refresh_resumes_it_and_the_next_starts_over(site, crawl_with, options):
-    paths, crawl = fill(site, 3), crawl_with({"generate.top.n": 2})
-    crawl.run(site.url())
-    stop_after_one_round(crawl, **options)
-    assert times_fetched(site, paths) == [1, 1, 2, 2]
-
-    crawl.run(**options)
-    assert times_fetched(site, paths) == [2] * 4
-
-    crawl.run(**options)
-    assert times_fetched(site, paths) == [3] * 4
-
-
-def test_a_stopped_refresh_starts_over_under_other_parser_settings(site, crawl_with):
-    paths, crawl = fill(site, 3), crawl_with({"generate.top.n": 2})
-    crawl.run(site.url())
-    stop_after_one_round(crawl, refresh=True)
-
-    crawl_with({"parser.text.max": 1000}).run(refresh=True)
-
-    assert times_fetched(site, paths) == [2, 2, 3, 3]
-
-
-@pytest.mark.parametrize(("hours", "due"), [(23, 2), (25, 4)])
-def test_a_stopped_refresh_starts_over_after_a_day(site, crawl_with, hours, due):
-    fill(site, 3)
-    crawl = crawl_with({"generate.top.n": 2})
-    crawl.run(site.url())
-    stop_after_one_round(crawl, refresh=True)
-    later = datetime.now(UTC) + timedelta(hours=hours)
-
-    bring_forward(crawl.store, now=later, refresh=True)
-
-    assert count_due(crawl.store, now=later) == due
 
 
 def test_pages_follow_a_new_default_interval_unless_their_seed_gave_one(site, crawl_with, tmp_path):
