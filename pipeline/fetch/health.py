@@ -47,7 +47,8 @@ class Health:
         if response.trouble is Trouble.UNREACHABLE:  # A guard refused it, and would again.
             return False
         self.has_served, self._lost = True, []
-        site.memory.failures, site.memory.unreached, site.memory.served_at = [], 0, answer.started_at
+        site.memory.clear_failures()
+        site.memory.served_at = answer.started_at
         return True
 
     def note_failure(self, url: str, answer: Answer[Any]) -> bool:
@@ -59,7 +60,7 @@ class Health:
         memory = site.memory
         # A broken page is asked for again only by a later crawl, which starts with a clean slate.
         if response.trouble is Trouble.PAGE and url in memory.failures:
-            memory.failures, memory.unreached = [], 0
+            memory.clear_failures()
         memory.failures = [*memory.failures, url]
         memory.unreached += response.trouble is Trouble.UNREACHABLE
         is_down = self._is_down()
@@ -67,7 +68,7 @@ class Health:
             first = max(_FIRST_BACK_OFF[response.trouble], 2 * site.delay)
             site.gate.pause(min(first * 2 ** (len(memory.failures) - 1), MAX_BACK_OFF), response.reason)
         if is_down:
-            memory.failures, memory.unreached = [], 0
+            memory.clear_failures()
         return not is_down
 
     def _is_down(self) -> bool:

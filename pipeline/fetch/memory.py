@@ -33,6 +33,9 @@ class SiteMemory:
     served_at: float = 0.0  # When it last gave a good answer.
     session: dict[str, Any] = field(default_factory=dict)
 
+    def clear_failures(self) -> None:
+        self.failures, self.unreached = [], 0
+
 
 @dataclass
 class HostMemory:
