@@ -4,7 +4,6 @@ import csv
 import re
 import statistics
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import click
+from measuring import COBNUT
 
 
 @click.command()
@@ -41,7 +41,7 @@ def _queries() -> Iterator[str]:
 @contextmanager
 def server(crawl: Path) -> Iterator[tuple[int, int]]:
     """The port and the process id of `cobnut serve`."""
-    command = [str(Path(sys.executable).with_name("cobnut")), "serve", "--dir", str(crawl), "--port", "0"]
+    command = [str(COBNUT), "serve", "--dir", str(crawl), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             address = process.stdout and re.search(r":(\d+)/", process.stdout.readline())

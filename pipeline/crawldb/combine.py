@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from cobnut.pipeline.crawldb import SQL
 from cobnut.pipeline.storage.database import Database
@@ -29,9 +28,9 @@ def _both(source: Store, target: Store, tables: tuple[str, ...]) -> Iterator[Dat
     with target.exclusive(), scratch_folder(target.crawldb_file.parent) as folder:
         with source.reading() as database:
             for table in tables:
-                Path(folder, table).mkdir()
+                (folder / table).mkdir()
                 database.run(f"COPY {table} TO $file (FORMAT parquet)", file=f"{folder}/{table}/all.parquet")
         with target.writing() as database:
             for table in tables:
-                database.view_parts(f"their_{table}", [Path(folder, table)])
+                database.view_parts(f"their_{table}", [folder / table])
             yield database

@@ -64,8 +64,8 @@ class _Reader:
         # Tantivy maps the files as it opens them, so the links can go at once, and index/ may be read-only.
         with scratch_folder() as spliced:
             for path in (path for folder in folders for path in folder.glob("[0-9a-f]*")):
-                Path(spliced, path.name).symlink_to(path.absolute())
-            Path(spliced, "meta.json").write_text(json.dumps(metas[0] | {"segments": segments}))
+                (spliced / path.name).symlink_to(path.absolute())
+            (spliced / "meta.json").write_text(json.dumps(metas[0] | {"segments": segments}))
             index = tantivy.Index.open(str(spliced))
             index.config_reader(reload_policy="manual")
             self._searcher = index.searcher()
